@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/failure.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/loop.hpp"
 #include "messages/plain.hpp"
@@ -12,6 +13,7 @@
 #include <cstdlib>
 #include <exception>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 /// Messages never leave the process, so CAF need not know how to serialise them.
@@ -20,6 +22,10 @@ template <class Message>
 struct caf::allowed_unsafe_message_type<Message> : std::true_type {};
 
 namespace fleetgate {
+
+/// The first message of an actor that has work to begin.
+struct start_up {};
+BOOST_DESCRIBE_STRUCT(start_up, (), ())
 
 /// Comes when the time that an actor gave to `wake_by` has passed.
 struct wake_up {};
@@ -30,6 +36,11 @@ BOOST_DESCRIBE_STRUCT(wake_up, (), ())
 template <class Handle, class Message>
 void tell(const Handle& receiver, Message message) {
   static_assert(plain<Message>, "a message must be a described value; see plain.hpp");
+  if (auto* const taken = step::current; taken != nullptr && receiver) [[unlikely]] {
+    taken->sent.push_back({receiver.id(), message});
+    if (taken->is_muted)
+      return;
+  }
   caf::anon_send(receiver, std::move(message));
 }
 
@@ -37,7 +48,11 @@ void tell(const Handle& receiver, Message message) {
 class alarm {
 public:
   explicit alarm(loop& home) : home_(home) {}
-  virtual ~alarm() { cancel_wake_up(); }
+  virtual ~alarm() {
+    // An actor ends on the thread that drops its last handle. Its timer then fires for nobody.
+    if (timer_ && home_.is_current())
+      cancel_wake_up();
+  }
   alarm(const alarm&) = delete;
   alarm& operator=(const alarm&) = delete;
 
@@ -48,6 +63,8 @@ protected:
   [[nodiscard]] loop& home() const { return home_; }
 
   void ring_by(time_point due, caf::actor_control_block* owner) {
+    if (auto* const taken = step::current) [[unlikely]]
+      taken->wake_by = std::min(taken->wake_by, due);
     if (due >= (timer_ ? (*timer_)->first : never))
       return;
     cancel_wake_up();
@@ -71,38 +88,55 @@ struct birth {
   loop& home;
 };
 
+template <class Derived, class Handle, plain State>
+class fleet_actor;
+
 /// The base of every actor, and of every adapter that has a handle. It is the only code that knows
 /// how CAF schedules, sends and fails.
 ///
-/// `Derived` has a public `on(Message)` for each message of `Handle`. It may also have
-/// `on_start()`, `on(wake_up)`, `after_message()`, and `on_idle()`, which runs after each batch of
-/// messages and so is for adapters alone: a replay would not make the same batches. An actor ends
-/// when its last handle is dropped, so one that its peers hold must drop theirs when its work is
-/// over.
+/// `Derived` has a public `on(Message)` for each message of `Handle`, and may have:
+///
+/// - `on(start_up)` and `on(wake_up)`
+/// - `after_message()`
+/// - `on_idle()`, which runs after each batch of messages and so is for adapters alone: a replay
+///   would not make the same batches
+/// - `turn_down(Message, failure)`, which answers a message whose handler threw
+/// - `recover(failure)`, which then fails all else that is open, and puts the actor in order
+///
+/// An actor ends when its last handle is dropped, so one that its peers hold must drop theirs when
+/// its work is over.
 template <class Derived, class Handle>
-class actor : public Handle::template extend<caf::reacts_to<wake_up>>::base, public alarm {
-  using mailbox = Handle::template extend<caf::reacts_to<wake_up>>::base;
+class actor
+  : public Handle::template extend<caf::reacts_to<wake_up>, caf::reacts_to<start_up>>::base,
+    public alarm {
+  using caf_base = Handle::template extend<caf::reacts_to<wake_up>, caf::reacts_to<start_up>>::base;
 
 public:
   using handle_type = Handle;
 
   void launch(caf::execution_unit* /*unit*/, bool lazy, bool /*hide*/) final {
     // Hidden from CAF's registry, whose only use is to block a shutdown.
-    mailbox::launch(&home(), lazy, true);
+    caf_base::launch(&home(), lazy, true);
   }
 
   void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* /*unit*/) final {
-    mailbox::enqueue(std::move(message), &home());
+    caf_base::enqueue(std::move(message), &home());
   }
 
   caf::resumable::resume_result resume(caf::execution_unit* unit, std::size_t budget) final {
     // Nothing guards an actor's state but the promise that one thread runs it.
     if (!home().is_current())
       std::abort();
-    const auto result = mailbox::resume(unit, budget);
+    const auto result = caf_base::resume(unit, budget);
     if constexpr (requires(Derived& self) { self.on_idle(); })
       guarded([this] { derived().on_idle(); });
     return result;
+  }
+
+  /// Every message passes here as it is dequeued.
+  template <class Message>
+  void receive(Message& message) {
+    handle(message);
   }
 
 protected:
@@ -114,41 +148,53 @@ protected:
 
 private:
   friend Derived;
+  template <class, class, plain>
+  friend class fleet_actor;
 
-  explicit actor(birth origin) : mailbox(origin.config), alarm(origin.home) {}
+  explicit actor(birth origin) : caf_base(origin.config), alarm(origin.home) {}
 
-  mailbox::behavior_type make_behavior() final {
+  caf_base::behavior_type make_behavior() final {
     // CAF's own handler prints the message, payload included. Typed handles rule this out.
     this->set_default_handler(
         [](caf::scheduled_actor*, caf::message_view&) -> caf::result<caf::message> {
           std::abort();
         });
-    if constexpr (requires(Derived& self) { self.on_start(); })
-      guarded([this] { derived().on_start(); });
     return handlers(typename Handle::signatures{});
   }
 
   template <class... Messages, class... Outputs>
-  mailbox::behavior_type
+  caf_base::behavior_type
   handlers(caf::detail::type_list<
            caf::typed_mpi<caf::detail::type_list<Messages>, Outputs>...> /*all*/) {
     // With any other result, CAF prepares a reply that nobody wants.
     return {[this](Messages& message) {
-              receive(message);
+              derived().receive(message);
               return caf::delegated<void>{};
             }...,
-            [this](wake_up& message) { receive_wake_up(message); }};
+            [this](wake_up& message) { receive_if_wanted(message); },
+            [this](start_up& message) { receive_if_wanted(message); }};
   }
 
-  void receive_wake_up(wake_up& message) {
-    if constexpr (requires(Derived& self) { self.on(wake_up{}); })
-      receive(message);
-  }
-
-  /// Every message passes here as it is dequeued.
   template <class Message>
-  void receive(Message& message) {
-    guarded([&] { derived().on(std::move(message)); });
+  void receive_if_wanted(Message& message) {
+    if constexpr (requires(Derived& self) { self.on(Message{}); })
+      derived().receive(message);
+  }
+
+  template <class Message>
+  void handle(Message& message) {
+    try {
+      if (const auto* const taken = step::current; taken != nullptr && taken->fault) [[unlikely]]
+        throw std::runtime_error{*taken->fault};
+      derived().on(std::move(message));
+    } catch (const std::exception& fault) {
+      const auto problem = home().note_fault(fault);
+      // NOLINTBEGIN(bugprone-use-after-move): a message that can be turned down is not taken apart.
+      if constexpr (requires(Derived& self) { self.turn_down(message, problem); })
+        guarded([&] { derived().turn_down(message, problem); });
+      // NOLINTEND(bugprone-use-after-move)
+      recover_from(problem);
+    }
     if constexpr (requires(Derived& self) { self.after_message(); })
       guarded([this] { derived().after_message(); });
   }
@@ -158,7 +204,17 @@ private:
     try {
       work();
     } catch (const std::exception& fault) {
-      home().report_fault(fault.what());
+      recover_from(home().note_fault(fault));
+    }
+  }
+
+  void recover_from(const failure& problem) {
+    if constexpr (requires(Derived& self) { self.recover(problem); }) {
+      try {
+        derived().recover(problem);
+      } catch (const std::exception& fault) {
+        home().note_fault(fault);
+      }
     }
   }
 
@@ -184,9 +240,16 @@ Actor::handle_type spawn(loop& home, Arguments&&... arguments) {
   auto& system = home.system();
   caf::actor_config config{&home};
   const auto block = caf::make_actor<detail::spawnable<Actor>, caf::strong_actor_ptr>(
-      system.next_actor_id(), system.node(), &system, config, home,
+      home.next_actor_id(), system.node(), &system, config, home,
       std::forward<Arguments>(arguments)...);
-  static_cast<Actor*>(block->get())->launch(&home, false, true);
+  auto& made = *static_cast<Actor*>(block->get());
+  if constexpr (requires { made.state(); })
+    if (auto* const taken = step::current)
+      taken->spawned.push_back({made.id(), made.state()});
+  made.launch(&home, true, true);
+  if constexpr (requires { made.on(start_up{}); })
+    if (home.starts_actors())
+      caf::anon_send(caf::actor_cast<accepts<start_up>>(block), start_up{});
   return caf::actor_cast<typename Actor::handle_type>(block);
 }
 

@@ -54,7 +54,8 @@ BOOST_DESCRIBE_STRUCT(workspace, (), (directory, roots, roots_result, roots_on_r
 struct audience {
   verified_caller caller;
   workspace place;
-  /// Unique to a session that ends; empty for one that stateless clients share.
+  /// Unique to a session that ends; empty for one that stateless clients share. It is not the
+  /// `Mcp-Session-Id`, which no actor and so no trace ever sees.
   std::string nonce;
 };
 BOOST_DESCRIBE_STRUCT(audience, (), (caller, place, nonce))

@@ -17,8 +17,10 @@ namespace fleetgate {
 struct candidate_built {
   /// The snapshot that it was built on, if the changes came to nothing.
   snapshot_ptr candidate;
+  /// Why there is none.
+  std::optional<failure> problem;
 };
-BOOST_DESCRIBE_STRUCT(candidate_built, (), (candidate))
+BOOST_DESCRIBE_STRUCT(candidate_built, (), (candidate, problem))
 
 struct commit {
   /// Comes back in the answer, so that a late one cannot pass for that of another write.
@@ -61,6 +63,12 @@ struct view_ready {
   catalog_view_ptr view;
 };
 BOOST_DESCRIBE_STRUCT(view_ready, (), (ticket, view))
+
+struct view_failed {
+  std::uint64_t ticket = 0;
+  failure problem;
+};
+BOOST_DESCRIBE_STRUCT(view_failed, (), (ticket, problem))
 
 struct watch_tokens {
   doorkeeper_handle doorkeeper;

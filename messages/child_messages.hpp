@@ -193,6 +193,29 @@ struct child_changed {
 };
 BOOST_DESCRIBE_STRUCT(child_changed, (), (child, state, problem))
 
+/// Each session that holds the child releases it, unless it has just found a use for it.
+struct child_idle {
+  child_handle child;
+};
+BOOST_DESCRIBE_STRUCT(child_idle, (), (child))
+
+/// A task outlives the session that made it, so its child must too.
+struct tasks_held {
+  child_handle child;
+  bool any = false;
+};
+BOOST_DESCRIBE_STRUCT(tasks_held, (), (child, any))
+
+/// The child has begun afresh, and knows nothing of its earlier calls and subscriptions.
+struct child_faulted {
+  child_handle child;
+  failure problem;
+};
+BOOST_DESCRIBE_STRUCT(child_faulted, (), (child, problem))
+
+struct restart_child {};
+BOOST_DESCRIBE_STRUCT(restart_child, (), ())
+
 struct context_changed {
   registration_ptr server;
 };

@@ -3,6 +3,7 @@
 #include "messages/caller.hpp"
 #include "messages/catalog.hpp"
 #include "messages/failure.hpp"
+#include "messages/inspection_messages.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/registration.hpp"
 
@@ -35,8 +36,17 @@ BOOST_DESCRIBE_STRUCT(report_readiness, (), ())
 /// Gets a `log_report`.
 struct report_log {
   server_reference server;
+  /// The `next` of an earlier report. If no line has come since, the answer waits a while for one.
+  std::optional<std::uint64_t> after;
 };
-BOOST_DESCRIBE_STRUCT(report_log, (), (server))
+BOOST_DESCRIBE_STRUCT(report_log, (), (server, after))
+
+/// Gets an `actor_report`.
+struct report_actors {
+  /// The one actor to show, with its events, as "child-7". Empty for all.
+  std::string id;
+};
+BOOST_DESCRIBE_STRUCT(report_actors, (), (id))
 
 /// Gets a `catalog_report`.
 struct report_catalog {};
@@ -69,6 +79,12 @@ struct refresh_servers {
 };
 BOOST_DESCRIBE_STRUCT(refresh_servers, (), (servers, expected_generation, expected_digest))
 
+/// Gets a `refresh_report` once the server's children are back, or have failed.
+struct restart_server {
+  server_reference server;
+};
+BOOST_DESCRIBE_STRUCT(restart_server, (), (server))
+
 /// Gets a `catalog_report`.
 struct create_token {
   token_record token;
@@ -85,9 +101,9 @@ BOOST_DESCRIBE_STRUCT(revoke_token, (), (name))
 struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 
-using control_command =
-    std::variant<report_fleet, report_readiness, report_log, report_catalog, import_servers,
-                 remove_server, refresh_servers, create_token, revoke_token, stop_node>;
+using control_command = std::variant<report_fleet, report_readiness, report_log, report_actors,
+                                     report_catalog, import_servers, remove_server, refresh_servers,
+                                     restart_server, create_token, revoke_token, stop_node>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -123,8 +139,18 @@ BOOST_DESCRIBE_STRUCT(readiness_report, (), (ready))
 
 struct log_report {
   std::vector<std::string> lines;
+  /// Counts all lines up to the last of these.
+  std::uint64_t next = 0;
+  /// The lines since `after` that the log no longer has.
+  std::uint64_t skipped = 0;
 };
-BOOST_DESCRIBE_STRUCT(log_report, (), (lines))
+BOOST_DESCRIBE_STRUCT(log_report, (), (lines, next, skipped))
+
+struct actor_report {
+  std::vector<actor_status> actors;
+  time_point taken;
+};
+BOOST_DESCRIBE_STRUCT(actor_report, (), (actors, taken))
 
 struct catalog_report {
   snapshot_ptr catalog;
@@ -156,7 +182,7 @@ struct refresh_report {
 BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
 using control_report = std::variant<failure, fleet_report, readiness_report, log_report,
-                                    catalog_report, import_report, refresh_report>;
+                                    actor_report, catalog_report, import_report, refresh_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {

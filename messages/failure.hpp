@@ -17,6 +17,7 @@ enum class failure_code : std::uint8_t {
   child_busy,
   child_timeout,
   child_error,
+  circuit_open,
   missing_capability,
   too_large,
   rate_limited,
@@ -32,13 +33,14 @@ enum class failure_code : std::uint8_t {
   name_taken,
   store_unavailable,
   node_unavailable,
+  internal_error,
 };
 BOOST_DESCRIBE_ENUM(failure_code, child_unavailable, child_busy, child_timeout, child_error,
-                    missing_capability, too_large, rate_limited, authorization_required,
-                    authorization_denied, catalog_generation_stale, catalog_digest_mismatch,
-                    catalog_snapshot_incomplete, refresh_deadline_exceeded,
+                    circuit_open, missing_capability, too_large, rate_limited,
+                    authorization_required, authorization_denied, catalog_generation_stale,
+                    catalog_digest_mismatch, catalog_snapshot_incomplete, refresh_deadline_exceeded,
                     reingestion_unreconciled, invalid_input, not_found, name_taken,
-                    store_unavailable, node_unavailable)
+                    store_unavailable, node_unavailable, internal_error)
 
 /// The one way in which anything fails.
 struct failure {

@@ -28,8 +28,12 @@ using supervisor_handle = accepts<
     struct child_changed,
     // A child has read its server's lists.
     struct lists_read,
-    // A child passes on lines for its server's log.
-    struct server_logged,
+    // A child has gone unused for its `idle_stop_s`.
+    struct child_idle,
+    // A child has its first open task, or has seen the last one end.
+    struct tasks_held,
+    // A child threw, and has lost its calls.
+    struct child_faulted,
     // A generation has built its snapshot.
     struct candidate_built,
     // The store has written a candidate, or could not.
@@ -39,7 +43,9 @@ using supervisor_handle = accepts<
     // The authenticator wants the tokens, now and after each change.
     struct watch_tokens,
     // The node is to stop.
-    struct shut_down>;
+    struct shut_down,
+    // How is it?
+    struct inspect>;
 
 /// One caller's conversation with the fleet.
 using session_handle = accepts<
@@ -61,16 +67,20 @@ using session_handle = accepts<
     struct exchange_dropped,
     // The supervisor answers `need_child`.
     struct child_granted, struct child_refused,
+    // The supervisor passes on that a child should be let go, or has lost its calls.
+    child_idle, child_faulted,
     // The supervisor answers `find_reference`.
     struct reference_found,
     // There is a new generation.
     struct generation_published,
     // A generation answers `need_view`.
-    struct view_ready,
+    struct view_ready, struct view_failed,
     // The list change that one of its calls caused has been published.
     struct lists_settled,
     // The client has gone, or the node is stopping.
-    struct close_session>;
+    struct close_session,
+    // How is it?
+    inspect>;
 
 /// One running server, for one isolation key.
 using child_handle = accepts<
@@ -98,13 +108,22 @@ using child_handle = accepts<
     struct lists_settled,
     // The server was imported again, unchanged but for the surroundings that it starts in.
     struct context_changed,
+    // An operator wants the server started anew.
+    struct restart_child,
     // Nobody will call any more: finish what is open, and stop.
-    struct retire>;
+    struct retire,
+    // How is it?
+    inspect>;
 
 /// Builds and holds one immutable snapshot.
 using generation_handle = accepts<
     // A session wants what it may see of the snapshot.
-    struct need_view>;
+    struct need_view,
+    // How is it?
+    inspect>;
+
+/// Any of the above.
+using inspectable_handle = accepts<inspect>;
 
 // -- Adapters -------------------------------------------------------------------------------------
 
@@ -145,6 +164,24 @@ using link_handle = accepts<
 using store_handle = accepts<
     // Write a candidate durably, and say what was written.
     struct commit>;
+
+/// Keeps what servers write to their logs.
+using log_handle = accepts<
+    // A child passes on lines.
+    server_logged,
+    // An operator wants them.
+    struct read_log,
+    // The server has been removed.
+    struct forget_log>;
+
+/// Asks actors how they are, for an operator.
+using inspector_handle = accepts<
+    // Ask these.
+    struct take_census>;
+
+using status_reader_handle = accepts<
+    // An actor answers `inspect`.
+    struct actor_status>;
 
 /// Runs the node.
 using host_handle = accepts<

@@ -55,8 +55,8 @@ inline constexpr int redirects = 3;
 
 /// Twice the 10,000 that one node is meant to hold.
 inline constexpr std::size_t sessions = 20'000;
-/// Many clients never end their HTTP session, and not all of them recover from a 404, so one
-/// without a stream or request lasts through a working day.
+/// Default of `--session-idle`. Many clients never end their HTTP session, and not all of them
+/// recover from a 404, so one without a stream or request lasts through a working day.
 inline constexpr seconds session_idle{8 * 3600};
 /// Beyond this, a new HTTP session ends the one that has been idle longest, so that abandoned ones
 /// cannot lock clients out.
@@ -101,10 +101,14 @@ inline constexpr seconds kept_stream_time{120};
 
 // -- Children -------------------------------------------------------------------------------------
 
-/// Twice the 500 that one node is meant to run.
+/// Default of `--max-children`: twice the 500 that one node is meant to run.
 inline constexpr std::size_t children = 1000;
+/// Default of `--max-principal-children`: all those 500, and still room for other principals.
+inline constexpr std::size_t principal_children = 512;
 /// Default of `timeout_s`: longer than clients wait themselves, so that they decide.
 inline constexpr seconds call_time{300};
+/// Default of `max_timeout_s`, in multiples of `timeout_s`, so that endless progress ends too.
+inline constexpr int extended_timeouts = 10;
 /// Default of `start_timeout_s`: a first `npx` or `uvx` downloads the server.
 inline constexpr seconds start_time{60};
 /// Default of `max_concurrency`.
@@ -119,8 +123,7 @@ inline constexpr seconds discover_wait{3};
 inline constexpr milliseconds warm_up{500};
 /// Servers apply roots some time after they get them, and do not say when.
 inline constexpr milliseconds roots_settle{150};
-/// After a failed start, calls fail at once for this long, so that they cannot cause a fork storm.
-inline constexpr milliseconds restart_pause{500};
+
 /// The pause before a server's change stream is opened again, which doubles up to the longest.
 inline constexpr seconds watch_first_pause{1};
 inline constexpr seconds watch_longest_pause{60};
@@ -130,9 +133,54 @@ inline constexpr seconds twin_wait{1};
 inline constexpr seconds cancellation_echo{10};
 /// A stopping process gets this long after EOF, and again after SIGTERM.
 inline constexpr seconds process_exit_wait{2};
+/// Replaces the first of those waits when the node has died, so that all is gone within 5 s.
+inline constexpr seconds orphan_exit_wait{1};
+/// How long what a dead process has left behind may hold its pipes before its calls fail.
+inline constexpr milliseconds last_output_wait{100};
 /// Enough for a stack trace and what led to it.
 inline constexpr std::size_t server_log_bytes = 64 * kibibyte;
 inline constexpr std::size_t log_line_bytes = 2 * kibibyte;
+
+// -- Supervision ----------------------------------------------------------------------------------
+
+/// The pause before a crashed child starts again. It doubles, so that no fork storm can arise.
+inline constexpr milliseconds restart_first_pause{500};
+inline constexpr seconds restart_longest_pause{30};
+/// A child that needs more restarts than this within the window is not going to mend itself.
+inline constexpr std::size_t restarts = 5;
+inline constexpr seconds restart_window{300};
+/// How often such a parked child is tried, and how long it must then last to count as mended.
+inline constexpr seconds parked_pause{300};
+inline constexpr seconds mended_after{60};
+/// A call waits for a restart that is this near. For a later one, a refusal serves it better.
+inline constexpr seconds restart_wait{5};
+/// Transport failures or time-outs in a row that open a breaker, and the time between its trials.
+inline constexpr int breaker_failures = 5;
+inline constexpr seconds breaker_pause{15};
+/// The silence after which an idle process is asked whether it lives, the time that it has to
+/// answer, and how often it is asked.
+inline constexpr seconds health_silence{30};
+inline constexpr seconds health_wait{10};
+inline constexpr int health_attempts = 2;
+/// How long a task whose outcome nobody fetches keeps its child running, unless it expires sooner.
+inline constexpr seconds task_time{24 * 3600};
+/// The pause before work that threw is tried again, so that a lasting fault is no busy loop.
+inline constexpr seconds fault_pause{1};
+
+// -- Inspection and traces ------------------------------------------------------------------------
+
+/// An actor remembers this many of its messages, and as many events of note.
+inline constexpr std::size_t recent_events = 16;
+/// An actor that has not said how it is after this long is shown as unresponsive.
+inline constexpr seconds census_wait{2};
+/// How often `actors --watch` looks.
+inline constexpr seconds watch_interval{1};
+/// How long a reader waits for a log's next line: less than `stream_heartbeat`.
+inline constexpr seconds log_wait{20};
+/// The steps that may wait to be written to a trace, by their size. Beyond it the trace has a gap.
+inline constexpr std::size_t unwritten_step_bytes = 64 * mebibyte;
+/// Writing waits while a trace's reader has left this much unread.
+inline constexpr std::size_t unread_trace_bytes = 16 * mebibyte;
 
 // -- Catalog --------------------------------------------------------------------------------------
 
@@ -176,7 +224,7 @@ inline constexpr std::size_t config_file_bytes = 128 * mebibyte;
 
 // -- The node -------------------------------------------------------------------------------------
 
-/// How long `stop` lets open calls finish.
+/// How long `stop` and `restart` let open calls finish.
 inline constexpr seconds drain_time{5};
 /// How long a command waits for a node that it started, or for one that it stops.
 inline constexpr seconds node_wait{20};

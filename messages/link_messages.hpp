@@ -2,6 +2,7 @@
 
 #include "messages/bytes.hpp"
 #include "messages/failure.hpp"
+#include "messages/inspection_messages.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/registration.hpp"
 #include "messages/wire/rpc_message.hpp"
@@ -27,8 +28,10 @@ BOOST_DESCRIBE_STRUCT(open_link, (), (server, directory, child))
 
 struct link_opened {
   link_handle link;
+  /// The id of the server's process, or 0 for a remote server.
+  int process = 0;
 };
-BOOST_DESCRIBE_STRUCT(link_opened, (), (link))
+BOOST_DESCRIBE_STRUCT(link_opened, (), (link, process))
 
 struct link_closed {
   /// What the server did, to follow its name: "exited with status 1".
@@ -98,12 +101,5 @@ BOOST_DESCRIBE_STRUCT(transfer_failed, (), (transfer, fault, problem))
 inline failure malformed_answer(const bad_message& bad) {
   return {failure_code::child_unavailable, "sent a malformed answer: " + bad.reason, false, true};
 }
-
-struct server_logged {
-  std::string server;
-  /// Printable, and with the server's secrets taken out.
-  std::vector<std::string> lines;
-};
-BOOST_DESCRIBE_STRUCT(server_logged, (), (server, lines))
 
 } // namespace fleetgate

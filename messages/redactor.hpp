@@ -14,10 +14,12 @@ public:
 
   [[nodiscard]] std::string operator()(std::string text) const;
 
+  /// Longest first, so that a part cannot spoil the match of its whole.
+  [[nodiscard]] const std::vector<secret>& secrets() const { return secrets_; }
+
 private:
   void learn(std::string_view value);
 
-  /// Longest first, so that a part cannot spoil the match of its whole.
   std::vector<secret> secrets_;
 };
 

@@ -31,6 +31,8 @@ complaint check_settings(const server_settings& settings) {
                           !std::ranges::all_of(*settings.prefix, is_name_character)))
     return fmt::format(R"("prefix" takes up to {} letters, digits, "_" and "-")",
                        limits::prefix_length);
+  if (settings.max_timeout && *settings.max_timeout < settings.timeout)
+    return R"("max_timeout_s" cannot be less than "timeout_s")";
   return std::nullopt;
 }
 

@@ -65,7 +65,11 @@ struct server_settings {
   std::optional<std::string> prefix;
   isolation_mode isolation = isolation_mode::workspace;
   milliseconds timeout = limits::call_time;
+  /// How far progress can extend `timeout`. Without one, to `limits::extended_timeouts` times it.
+  std::optional<milliseconds> max_timeout;
   milliseconds start_timeout = limits::start_time;
+  /// How long a child may go unused before it stops, whoever still holds it.
+  std::optional<milliseconds> idle_stop;
   std::size_t max_concurrency = limits::concurrent_calls;
   /// Whether a local server gets the roots of callers other than the owner.
   bool roots = false;
@@ -78,8 +82,8 @@ struct server_settings {
   bool operator==(const server_settings&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(server_settings, (),
-                      (prefix, isolation, timeout, start_timeout, max_concurrency, roots,
-                       description, enabled_tools, disabled_tools))
+                      (prefix, isolation, timeout, max_timeout, start_timeout, idle_stop,
+                       max_concurrency, roots, description, enabled_tools, disabled_tools))
 
 /// A server as a user declares it.
 struct server_entry {

@@ -23,8 +23,8 @@ void await_signal(const std::shared_ptr<asio::signal_set>& signals, std::functio
 
 } // namespace
 
-event_loop::event_loop(caf::actor_system& system)
-  : loop(&system), io_(std::make_unique<io_context>(1)) {}
+event_loop::event_loop(caf::actor_system& system, journal* listener)
+  : loop(system, listener), io_(std::make_unique<io_context>(1)) {}
 
 event_loop::~event_loop() = default;
 

@@ -11,7 +11,7 @@ namespace fleetgate {
 /// A loop in real time: one thread that runs I/O handlers, timers and ready actors in turn.
 class event_loop final : public loop {
 public:
-  explicit event_loop(caf::actor_system& system);
+  explicit event_loop(caf::actor_system& system, journal* listener = nullptr);
   ~event_loop() override;
 
   io_context& io() { return *io_; }
@@ -21,9 +21,8 @@ public:
   /// Calls `handler` on the loop at each SIGINT, SIGTERM or SIGHUP.
   void on_stop_signal(std::function<void()> handler);
 
-  void report_fault(std::string_view what) override;
-
 private:
+  void report_fault(std::string_view what) override;
   void hand_over(caf::resumable* actor) override;
   [[nodiscard]] time_point read_clock() const override;
   void run_handlers();

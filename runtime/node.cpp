@@ -1,6 +1,8 @@
 #include "runtime/node.hpp"
 
 #include "actors/supervisor/supervisor.hpp"
+#include "adapters/inspection/inspector.hpp"
+#include "adapters/inspection/log_book.hpp"
 #include "adapters/links/connector.hpp"
 #include "adapters/server/gate.hpp"
 #include "adapters/system/background.hpp"
@@ -11,10 +13,12 @@
 #include "runtime/node_files.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/start_report.hpp"
+#include "runtime/trace/recorder.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <random>
 #include <thread>
 
 namespace fleetgate {
@@ -22,27 +26,32 @@ namespace {
 
 using listener_list = std::vector<std::shared_ptr<listener>>;
 
-/// The sessions' last answers are still on their way to their clients.
-void exit_when_sent(io_context& io, milliseconds patience) {
-  constexpr milliseconds pause{20};
-  after(io, pause, [&io, left = patience - pause] {
-    if (channel::total_backlog > 0 && left > milliseconds{})
-      return exit_when_sent(io, left);
-    spdlog::info("stopped");
-    std::quick_exit(0);
-  });
-}
-
 /// Ends the process once the node has stopped. Every acknowledged write is already on disk, so
 /// nothing needs to be taken down in order.
 class process_end : public actor<process_end, host_handle> {
 public:
-  process_end(birth origin, io_context& io) : actor(origin), io_(io) {}
+  process_end(birth origin, io_context& io, trace::recorder& traces)
+    : actor(origin), io_(io), traces_(traces) {}
 
-  void on(node_stopped /*notice*/) { exit_when_sent(io_, limits::drain_time); }
+  void on(node_stopped /*notice*/) {
+    traces_.stop();
+    exit_when_sent(limits::drain_time);
+  }
 
 private:
+  /// The sessions' last answers, and the end of a trace, are still on their way.
+  void exit_when_sent(milliseconds patience) {
+    constexpr milliseconds pause{20};
+    after(io_, pause, [this, alive = self(), left = patience - pause] {
+      if ((channel::total_backlog > 0 || traces_.is_busy()) && left > milliseconds{})
+        return exit_when_sent(left);
+      spdlog::info("stopped");
+      std::quick_exit(0);
+    });
+  }
+
   io_context& io_;
+  trace::recorder& traces_;
 };
 
 std::optional<failure> prepare(serve_order& order) {
@@ -127,13 +136,24 @@ private:
   }
 
   void assemble(const origin_policy& origins) {
-    const auto supervisor = spawn_supervisor(served_, background_,
-                                             {spawn_store(storage_, std::move(files_.store)),
-                                              spawn_connector(served_, served_.io()),
-                                              spawn<process_end>(served_, served_.io())},
-                                             std::exchange(files_.catalog, nullptr));
-    const auto shared = std::make_shared<gate>(
-        gate{supervisor, {files_.owner_token, order_.settings.anonymous}, origins, order_.files});
+    const auto& settings = order_.settings;
+    const auto supervisor = spawn_supervisor(
+        served_, background_,
+        {spawn_store(storage_, std::move(files_.store)), spawn_connector(served_, served_.io()),
+         spawn_log_book(served_), spawn_inspector(served_),
+         spawn<process_end>(served_, served_.io(), traces_)},
+        std::exchange(files_.catalog, nullptr),
+        {settings.max_children, settings.max_principal_children, std::random_device{}()});
+    const auto start_trace = [this, supervisor](const verified_caller& caller, channel_ptr stream,
+                                                bool with_payloads) {
+      traces_.start(served_, served_.io(), supervisor, {caller, std::move(stream), with_payloads});
+    };
+    const auto shared = std::make_shared<gate>(gate{supervisor,
+                                                    {files_.owner_token, settings.anonymous},
+                                                    origins,
+                                                    order_.files,
+                                                    start_trace,
+                                                    seconds{settings.session_idle_s}});
     // Before the gate opens, so that no client can find the node ready without these servers.
     import_and_report(served_, supervisor,
                       shared->tokens.verify("Bearer " + files_.owner_token.reveal()).value(),
@@ -145,8 +165,9 @@ private:
   serve_order order_;
   node_files files_;
   actor_host actors_;
-  event_loop served_{actors_.system()};
-  event_loop background_{actors_.system()};
+  trace::recorder traces_;
+  event_loop served_{actors_.system(), &traces_};
+  event_loop background_{actors_.system(), &traces_};
   event_loop storage_{actors_.system()};
   listener_list listeners_;
   std::string address_;

@@ -20,7 +20,7 @@ public:
     : actor(origin), supervisor_(std::move(supervisor)), owner_(std::move(owner)),
       open_imports_(imports) {}
 
-  void on_start() {
+  void on(start_up /*order*/) {
     if (open_imports_ == 0)
       on(wake_up{});
   }

@@ -5,12 +5,21 @@ add_executable(fleetgate_tests ${unit_sources})
 target_link_libraries(fleetgate_tests PRIVATE fleetgate_runtime doctest::doctest)
 # Tests are many and short, so compiling them is what takes the time.
 target_compile_options(fleetgate_tests PRIVATE -O0)
+target_compile_definitions(fleetgate_tests PRIVATE TRACES_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/traces")
 target_precompile_headers(fleetgate_tests PRIVATE ${library_headers})
-set_target_properties(fleetgate_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+file(GLOB simulation_sources CONFIGURE_DEPENDS simulation/*.cpp)
+add_executable(fleetgate_simulation ${simulation_sources})
+target_link_libraries(fleetgate_simulation PRIVATE ${MIMALLOC_LIBRARY} fleetgate_runtime)
+target_precompile_headers(fleetgate_simulation REUSE_FROM fleetgate_runtime)
+
+set_target_properties(fleetgate_tests fleetgate_simulation
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_subdirectory(bench)
 
 add_test(NAME unit COMMAND fleetgate_tests)
+add_test(NAME simulation COMMAND fleetgate_simulation)
 add_test(NAME "a-wrong-include-fails-the-build"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
     "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layers"

@@ -45,6 +45,11 @@ std::optional<addressee> addressees::on_settled(std::string_view id) {
   return questions_.extract(found).mapped().to;
 }
 
+bool addressees::waits_for_user(std::uint64_t call) const {
+  return std::ranges::any_of(questions_,
+                             [&](const auto& entry) { return entry.second.to.call == call; });
+}
+
 bool addressees::names_foreign_task(const start_call& order) const {
   if (task_owners_.empty())
     return false;

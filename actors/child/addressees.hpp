@@ -34,6 +34,8 @@ public:
   void on_greeting() { questions_.clear(); }
   [[nodiscard]] std::size_t open_questions() const { return questions_.size(); }
 
+  [[nodiscard]] bool waits_for_user(std::uint64_t call) const;
+
   void on_task(std::string id, const start_call& creator);
   /// Whether a call names a task that the server last gave to another principal. Servers that
   /// number their tasks use the same ids again after a restart.

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace fleetgate {
@@ -20,29 +21,40 @@ struct open_call {
   std::uint64_t greeting = 0;
   /// A call that met a forgotten session is sent once more, and no more than that.
   bool resent = false;
+  time_point sent_at = never;
+  /// Set by the table.
+  std::uint64_t turn = 0;
+  std::size_t request_bytes = 0;
 };
-BOOST_DESCRIBE_STRUCT(open_call, (), (order, deadline, sent, greeting, resent))
+BOOST_DESCRIBE_STRUCT(open_call, (),
+                      (order, deadline, sent, greeting, resent, sent_at, turn, request_bytes))
 
-/// One child's calls, queued or sent, by their ids at the server. Ids rise, so the queue is in
-/// order.
+/// One child's calls, queued or sent, by their ids at the server. Sessions take turns in the queue:
+/// each one's calls keep their order, and one that has queued many cannot hold up the others.
 class call_table {
 public:
   [[nodiscard]] bool empty() const { return queued_.empty() && sent_.empty(); }
   [[nodiscard]] bool has_sent() const { return !sent_.empty(); }
   [[nodiscard]] bool has_queued() const { return !queued_.empty(); }
 
-  [[nodiscard]] bool has_room_for(const start_call& order) const;
+  [[nodiscard]] std::size_t size() const { return queued_.size() + sent_.size(); }
+
   void enqueue(std::uint64_t id, open_call call);
 
+  /// The call that is last in line, if the table is over its limits. That is the newest call of
+  /// the session that has queued the most.
+  std::optional<open_call> take_excess();
+
   [[nodiscard]] const std::pair<const std::uint64_t, open_call>& next_queued() const {
-    return *queued_.begin();
+    return *queued_.find(line_.begin()->second);
   }
 
-  /// Marks the oldest queued call as sent, if fewer than `concurrency` are.
+  /// Marks the next queued call as sent, if fewer than `concurrency` are.
   std::pair<const std::uint64_t, open_call>* send_next(std::size_t concurrency);
 
   /// A call that has been sent.
   [[nodiscard]] const open_call* find(std::uint64_t id) const;
+  open_call* find(std::uint64_t id);
 
   std::optional<open_call> take(std::uint64_t id);
 
@@ -62,9 +74,13 @@ public:
 private:
   std::map<std::uint64_t, open_call> queued_;
   std::map<std::uint64_t, open_call> sent_;
+  /// The turn and the id of each queued call.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> line_;
+  /// The last turn that each session was given, by actor id, while there is a line.
+  std::map<std::uint64_t, std::uint64_t> last_turns_;
   std::size_t request_bytes_ = 0;
 
-  BOOST_DESCRIBE_CLASS(call_table, (), (), (), (queued_, sent_, request_bytes_))
+  BOOST_DESCRIBE_CLASS(call_table, (), (), (), (queued_, sent_, line_, last_turns_, request_bytes_))
 };
 
 } // namespace fleetgate

@@ -7,43 +7,72 @@
 
 namespace fleetgate {
 
+namespace {
+
+milliseconds ceiling_of(const server_settings& settings) {
+  return settings.max_timeout.value_or(limits::extended_timeouts * settings.timeout);
+}
+
+/// `sent` is null for a call that is still queued.
+failure lateness_of(const open_call* sent, const server_settings& settings) {
+  const bool met_ceiling = sent != nullptr && ceiling_of(settings) > settings.timeout &&
+                           sent->deadline == sent->sent_at + ceiling_of(settings);
+  const std::chrono::duration<double> allowed =
+      met_ceiling ? ceiling_of(settings) : settings.timeout;
+  return {failure_code::child_timeout,
+          fmt::format(R"({} within {:g} s; its "{}" sets that)",
+                      sent != nullptr ? "did not answer" : "had no room for this call",
+                      allowed.count(), met_ceiling ? "max_timeout_s" : "timeout_s"),
+          sent == nullptr, sent != nullptr};
+}
+
+} // namespace
+
 child_handle spawn_child(loop& home, child_setup setup) {
-  return spawn<child>(home, std::move(setup));
+  return spawn<child>(home, child_data{std::move(setup)});
 }
 
 void child::after_message() {
   advance_link();
   if (state_.phase == link_phase::ready) {
     // Calls go first, as some servers handle one request at a time and list slowly.
-    send_calls();
+    if (!state_.restart_by)
+      send_calls();
     if (std::exchange(state_.filter_changed, false))
       open_watch();
     advance_lists();
+    check_health();
   }
+  watch_use();
 }
 
 // -- Calls ----------------------------------------------------------------------------------------
 
 void child::on(start_call order) {
-  const auto refuse = [&](const failure& problem) {
-    tell(order.session, call_failed{order.exchange, problem});
-  };
-  if (state_.retire_by)
-    return refuse(named({failure_code::child_unavailable, "is stopping", true}));
-  if (now() < state_.failed_until)
-    return refuse(state_.start_failure);
-  if (!state_.calls.has_room_for(order))
-    return refuse(named({failure_code::child_busy,
-                         "has too many calls waiting; try again when some have ended", true}));
-  if (!state_.setup.may_give_roots && upstream::brings_roots(*order.request))
-    return refuse(named({failure_code::authorization_denied, "takes no roots from this caller"}));
-  if (state_.callers.names_foreign_task(order))
-    return refuse(named({failure_code::not_found, "has no such task"}));
+  if (auto problem = refusal_of(order))
+    return tell(order.session, call_failed{order.exchange, std::move(*problem)});
+  state_.is_wanted = true;
+  state_.circuit.on_admitted(now());
   state_.callers.on_call(order);
   const auto start_time = state_.phase == link_phase::ready ? seconds{} : settings().start_timeout;
   const auto deadline = now() + start_time + settings().timeout;
   state_.calls.enqueue(state_.next_id++, {std::move(order), deadline});
   wake_by(deadline);
+  while (const auto crowded_out = state_.calls.take_excess())
+    tell(crowded_out->order.session,
+         call_failed{crowded_out->order.exchange,
+                     named({failure_code::child_busy,
+                            "has too many calls waiting; try again when some have ended", true})});
+}
+
+std::optional<failure> child::refusal_of(const start_call& order) const {
+  if (state_.retire_by)
+    return named({failure_code::child_unavailable, "is stopping", true});
+  if (!state_.setup.may_give_roots && upstream::brings_roots(*order.request))
+    return named({failure_code::authorization_denied, "takes no roots from this caller"});
+  if (state_.callers.names_foreign_task(order))
+    return named({failure_code::not_found, "has no such task"});
+  return unavailability();
 }
 
 void child::send_calls() {
@@ -56,6 +85,7 @@ void child::send_calls() {
       return;
     auto& [id, call] = *entry;
     call.greeting = state_.greetings;
+    call.sent_at = now();
     call.deadline = now() + settings().timeout;
     wake_by(call.deadline);
     if (call.order.request->method() == rpc_method::subscribe && share_subscription(id, call))
@@ -76,42 +106,52 @@ void child::on(const cancel_call& order) {
   }
 }
 
-/// Returns whether the call had been sent.
-bool child::withdraw_call(std::uint64_t id) {
-  const auto* const call = state_.calls.find(id);
-  if (call != nullptr) {
+void child::withdraw_call(std::uint64_t id) {
+  if (const auto* const call = state_.calls.find(id)) {
     state_.callers.on_withdrawn(call->order, now());
     withdraw(id);
   }
-  return call != nullptr;
 }
 
 /// Tells the server that nobody waits for this request any more.
 void child::withdraw(std::uint64_t id) {
-  const bool is_remote = std::holds_alternative<remote_launch>(state_.setup.server->entry.how);
   // On modern HTTP the closed stream is the cancellation.
-  if (!is_remote || !is_modern(state_.traits.version))
+  if (!is_remote() || !is_modern(state_.traits.version))
     tell(state_.link,
          upstream::notify(state_.next_id++, rpc_method::cancelled, state_.traits.version,
                           fmt::format(R"({{"requestId":{}}})", id)));
   tell(state_.link, abort_transfer{id});
 }
 
+/// A server that reports progress is not hung, so the call gets its time anew, up to a ceiling.
+void child::on_progress(const rpc_message_ptr& notification) {
+  const auto id = to_number<std::uint64_t>(notification->get(meta_key::progress_token));
+  auto* const call = id ? state_.calls.find(*id) : nullptr;
+  if (call == nullptr)
+    return;
+  call->deadline = std::min(now() + settings().timeout, call->sent_at + ceiling_of(settings()));
+  tell(call->order.session, call_progressed{call->order.exchange, notification});
+}
+
 void child::expire_calls() {
   const auto is_late = [&](const open_call& call) { return call.deadline <= now(); };
   for (const auto id : state_.calls.select(is_late)) {
-    const bool sent = withdraw_call(id);
-    fail_transfer(id, {failure_code::child_timeout,
-                       fmt::format(R"({} within {:g} s; its "timeout_s" sets that)",
-                                   sent ? "did not answer" : "had no room for this call",
-                                   std::chrono::duration<double>{settings().timeout}.count()),
-                       !sent, sent});
+    const auto* const sent = state_.calls.find(id);
+    const auto problem = lateness_of(sent, settings());
+    // A user who leaves a form open says nothing of the server.
+    const bool is_servers_fault = sent != nullptr && !state_.callers.waits_for_user(id);
+    withdraw_call(id);
+    fail_transfer(id, problem);
+    if (is_servers_fault)
+      count_failure(named(problem));
   }
   wake_by(state_.calls.next_deadline());
 }
 
-void child::fail_calls(const failure& problem, bool queued_too) {
-  const auto is_hit = [&](const open_call& call) { return call.sent || queued_too; };
+void child::fail_calls(const failure& problem, which_calls hit) {
+  const auto is_hit = [&](const open_call& call) {
+    return hit != (call.sent ? which_calls::queued : which_calls::sent);
+  };
   for (const auto id : state_.calls.select(is_hit)) {
     const auto call = state_.calls.take(id).value();
     tell(call.order.session,
@@ -129,6 +169,7 @@ void child::on(wake_up /*notice*/) {
 void child::on(const from_server& incoming) {
   if (state_.phase >= link_phase::closing)
     return;
+  state_.health.on_heard(now());
   const auto& message = incoming.message;
   // The stream of changes belongs to no call.
   const bool is_watch =
@@ -169,14 +210,7 @@ void child::on_answer(std::uint64_t id, const rpc_message_ptr& answer) {
   if (state_.greeting && state_.greeting->owns(id))
     return follow(state_.greeting->on_answer(id, *answer));
   if (state_.calls.find(id) != nullptr) {
-    const auto order = state_.calls.take(id).value().order;
-    if (order.request->method() == rpc_method::subscribe &&
-        answer->kind() == rpc_message::type::result)
-      state_.subscribed.add(raw::text(order.target.view()), order.session);
-    if (order.request->method() == rpc_method::tools_call)
-      state_.callers.on_task(raw::text(upstream::task_made_by(*answer)), order);
-    tell(order.session, call_answered{order.exchange, answer, state_.traits.version,
-                                      state_.lists.await_change(order.session)});
+    finish_call(state_.calls.take(id).value().order, answer);
   } else if (auto* const reader = state_.lists.reader();
              state_.list_request_open && reader->awaited() == id) {
     state_.list_request_open = state_.list_request_resent = false;
@@ -188,6 +222,25 @@ void child::on_answer(std::uint64_t id, const rpc_message_ptr& answer) {
       state_.watch.on_ended(now());
     settle_subscriptions({});
   }
+}
+
+void child::finish_call(const start_call& order, const rpc_message_ptr& answer) {
+  if (state_.circuit.on_success())
+    state_.past.note("the breaker closed", now());
+  const auto method = order.request->method();
+  if (method == rpc_method::subscribe && answer->kind() == rpc_message::type::result)
+    state_.subscribed.add(raw::text(order.target.view()), order.session);
+  if (const auto task = method == rpc_method::tools_call ? upstream::task_made_by(*answer) : "";
+      !task.empty()) {
+    state_.callers.on_task(raw::text(task), order);
+    state_.tasks.on_made(raw::text(task), *answer, now());
+  } else if (target_key(method) == "taskId") {
+    state_.tasks.on_asked_about(raw::text(order.target.view()), method, *answer);
+  }
+  if (settings().idle_stop)
+    state_.tasks.on_round(*order.request, *answer, now());
+  tell(order.session, call_answered{order.exchange, answer, state_.traits.version,
+                                    state_.lists.await_change(order.session)});
 }
 
 void child::on(const transfer_failed& failed) {
@@ -211,7 +264,10 @@ void child::on(const transfer_failed& failed) {
     state_.watch.on_refused();
     settle_subscriptions({});
   } else {
+    const bool is_call = state_.calls.find(id) != nullptr;
     fail_transfer(id, failed.problem);
+    if (is_call)
+      count_failure(named(failed.problem));
   }
 }
 
@@ -253,7 +309,6 @@ void child::fail_transfer(std::uint64_t id, const failure& problem) {
 
 void child::on(read_lists /*order*/) {
   state_.lists.request();
-  state_.failed_until = {};
 }
 
 void child::on(lists_settled notice) {
@@ -262,7 +317,7 @@ void child::on(lists_settled notice) {
 }
 
 void child::advance_lists() {
-  if (state_.lists.next_reading() <= now())
+  if (state_.lists.next_reading() <= now() && !state_.restart_by)
     state_.lists.begin(state_.traits, now());
   if (auto* const reader = state_.lists.reader()) {
     if (reader->deadline() <= now()) {
@@ -282,7 +337,8 @@ void child::advance_lists() {
       lists.problem = named(*lists.problem);
     report(std::move(lists));
   }
-  wake_by(state_.lists.next_reading());
+  if (!state_.restart_by)
+    wake_by(state_.lists.next_reading());
 }
 
 void child::abandon_lists(const failure& problem) {
@@ -298,6 +354,10 @@ void child::report(lists_read lists) {
 
 const server_settings& child::settings() const {
   return state_.setup.server->entry.settings;
+}
+
+bool child::is_remote() const {
+  return std::holds_alternative<remote_launch>(state_.setup.server->entry.how);
 }
 
 failure child::named(failure problem) const {

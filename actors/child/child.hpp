@@ -13,6 +13,7 @@ namespace fleetgate {
 struct child_setup {
   supervisor_handle supervisor;
   connector_handle connector;
+  log_handle log;
   registration_ptr server;
   /// The directory of the workspace that it serves, if it serves one alone.
   std::string directory;
@@ -25,12 +26,14 @@ struct child_setup {
   bool expect_legacy = false;
   /// A child that only probes needs no stream of changes.
   bool serves_calls = true;
+  /// Seeds the jitter of its restarts.
+  std::uint64_t seed = 0;
 };
 BOOST_DESCRIBE_STRUCT(child_setup, (),
-                      (supervisor, connector, server, directory, may_give_roots, roots,
-                       roots_on_request, expect_legacy, serves_calls))
+                      (supervisor, connector, log, server, directory, may_give_roots, roots,
+                       roots_on_request, expect_legacy, serves_calls, seed))
 
-/// A child starts its server when it first has work, and again for new work after a failure.
+/// A child starts its server when it first has work, and keeps it running until it is retired.
 child_handle spawn_child(loop& home, child_setup setup);
 
 } // namespace fleetgate

@@ -1,15 +1,20 @@
 #pragma once
 
 #include "actors/child/addressees.hpp"
+#include "actors/child/breaker.hpp"
 #include "actors/child/call_table.hpp"
 #include "actors/child/change_watch.hpp"
 #include "actors/child/child.hpp"
 #include "actors/child/handshake.hpp"
+#include "actors/child/health_check.hpp"
 #include "actors/child/list_keeper.hpp"
+#include "actors/child/open_tasks.hpp"
+#include "actors/child/restart_policy.hpp"
 #include "actors/child/roots_binding.hpp"
 #include "actors/child/subscribers.hpp"
-#include "messages/actor.hpp"
+#include "actors/rules/history.hpp"
 #include "messages/child_messages.hpp"
+#include "messages/fleet_actor.hpp"
 #include "messages/link_messages.hpp"
 
 namespace fleetgate {
@@ -36,6 +41,7 @@ struct child_data {
   time_point phase_deadline = never;
   time_point start_deadline = never;
   link_handle link;
+  int process = 0;
   /// Ids of requests and numbers of transfers.
   std::uint64_t next_id = 1;
 
@@ -60,30 +66,35 @@ struct child_data {
   /// The `subscriptions/listen` that a modern server has acknowledged, and whether it is outdated.
   std::uint64_t listening = 0;
   bool filter_changed = false;
-  /// When a server that has gone is started again for its subscribers.
-  time_point revive_at;
-  milliseconds revive_pause{};
 
+  /// Whether it has had a call, and so is started again when it crashes.
+  bool is_wanted = false;
+  restart_policy restarts;
+  breaker circuit;
+  health_check health;
+  open_tasks tasks;
+  /// What the supervisor was last told of them.
+  bool holds_tasks = false;
+  time_point unused_since = never;
+  history past;
   /// The line of a starting server's log that best explains a failure.
   std::string last_words;
-  /// What calls get until `failed_until`.
-  failure start_failure;
-  time_point failed_until;
+  /// When the calls that an operator's restart waits for are failed.
+  std::optional<time_point> restart_by;
   std::optional<time_point> retire_by;
 };
 BOOST_DESCRIBE_STRUCT(child_data, (),
-                      (setup, phase, phase_deadline, start_deadline, link, next_id, greeting,
-                       greetings, confirmation, roots_applied, traits, calls, lists,
+                      (setup, phase, phase_deadline, start_deadline, link, process, next_id,
+                       greeting, greetings, confirmation, roots_applied, traits, calls, lists,
                        list_request_open, list_request_resent, watch, callers, binding, level,
-                       subscribed, listening, filter_changed, revive_at, revive_pause, last_words,
-                       start_failure, failed_until, retire_by))
-static_assert(plain<child_data>);
+                       subscribed, listening, filter_changed, is_wanted, restarts, circuit, health,
+                       tasks, holds_tasks, unused_since, past, last_words, restart_by, retire_by))
 
-/// child.cpp has its calls and lists, child_link.cpp its start and its end, and child_notices.cpp
-/// what the server sends of its own accord.
-class child : public actor<child, child_handle> {
+/// child.cpp has its calls and lists, child_link.cpp its start and its end, child_supervision.cpp
+/// what keeps it healthy, and child_notices.cpp what the server sends of its own accord.
+class child : public fleet_actor<child, child_handle, child_data> {
 public:
-  child(birth origin, child_setup setup) : actor(origin), state_{std::move(setup)} {}
+  child(birth origin, child_data state) : fleet_actor(origin, std::move(state)) {}
 
   void on(start_call order);
   void on(const from_server& incoming);
@@ -99,22 +110,30 @@ public:
   void on(read_lists order);
   void on(lists_settled notice);
   void on(context_changed changed);
+  void on(restart_child order);
   void on(retire order);
   void on(wake_up notice);
 
   /// Does whatever the last message has made possible.
   void after_message();
 
+  void recover(const failure& problem);
+  [[nodiscard]] actor_status status() const;
+
 private:
+  [[nodiscard]] std::optional<failure> refusal_of(const start_call& order) const;
   void send_calls();
+  void finish_call(const start_call& order, const rpc_message_ptr& answer);
+  void on_progress(const rpc_message_ptr& notification);
   void match_answer(const rpc_message_ptr& answer, std::uint64_t stream);
   [[nodiscard]] std::uint64_t known_or_sole(std::uint64_t id) const;
   void on_answer(std::uint64_t id, const rpc_message_ptr& answer);
 
   void on_stale_session(std::uint64_t id, const failure& problem);
   void fail_transfer(std::uint64_t id, const failure& problem);
-  void fail_calls(const failure& problem, bool queued_too);
-  bool withdraw_call(std::uint64_t id);
+  enum class which_calls : std::uint8_t { sent, queued, all };
+  void fail_calls(const failure& problem, which_calls hit = which_calls::all);
+  void withdraw_call(std::uint64_t id);
   void withdraw(std::uint64_t id);
   void expire_calls();
   void advance_lists();
@@ -139,6 +158,8 @@ private:
 
   void advance_link();
   void advance_retirement(time_point deadline);
+  void advance_restart(time_point deadline);
+  [[nodiscard]] time_point next_start() const;
   void advance_start();
   void advance_warm_up();
   void open();
@@ -150,12 +171,18 @@ private:
   void close();
   void enter(link_phase phase, time_point deadline = never);
 
+  void on_crash(failure problem);
+  void count_failure(const failure& problem);
+  [[nodiscard]] std::optional<failure> unavailability() const;
+  void check_health();
+  void watch_use();
+  [[nodiscard]] std::string_view condition() const;
+
   [[nodiscard]] const server_settings& settings() const;
+  [[nodiscard]] bool is_remote() const;
   /// Puts the server's name before a message that was written to follow it, and takes out any
   /// secret that the server has repeated.
   [[nodiscard]] failure named(failure problem) const;
-
-  child_data state_;
 };
 
 } // namespace fleetgate

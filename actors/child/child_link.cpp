@@ -17,12 +17,13 @@ std::string log_hint(const registration& server) {
 void child::advance_link() {
   if (state_.retire_by && state_.phase < link_phase::closing)
     advance_retirement(*state_.retire_by);
+  if (state_.restart_by && state_.phase < link_phase::closing)
+    advance_restart(*state_.restart_by);
   if (state_.phase == link_phase::idle) {
-    const auto revival = state_.subscribed.empty() ? never : state_.revive_at;
-    if (state_.calls.has_queued() || state_.lists.is_requested() || revival <= now())
+    if (const auto due = next_start(); due <= now())
       open();
     else
-      wake_by(revival);
+      wake_by(due);
   }
   if (state_.phase >= link_phase::opening && state_.phase <= link_phase::confirming)
     advance_start();
@@ -40,9 +41,31 @@ void child::advance_retirement(time_point deadline) {
   if (now() < deadline && !state_.calls.empty())
     return;
   const auto stopping = named({failure_code::child_unavailable, "was stopped", true});
-  fail_calls(stopping, true);
+  fail_calls(stopping);
   abandon_lists(stopping);
   close();
+}
+
+/// Calls that have not been sent wait for the new server.
+void child::advance_restart(time_point deadline) {
+  const bool is_reading = state_.lists.reader() != nullptr;
+  if (now() < deadline && state_.phase == link_phase::ready &&
+      (state_.calls.has_sent() || is_reading))
+    return wake_by(deadline);
+  const auto restarted = named({failure_code::child_unavailable, "was restarted", true});
+  fail_calls(restarted, which_calls::sent);
+  if (is_reading)
+    abandon_lists(restarted);
+  state_.restart_by.reset();
+  close();
+}
+
+/// Reaching a remote server costs little, so there only the breaker holds calls back.
+time_point child::next_start() const {
+  if (state_.lists.is_requested() || (is_remote() && state_.calls.has_queued()))
+    return now();
+  const bool is_needed = is_remote() ? !state_.subscribed.empty() : state_.is_wanted;
+  return is_needed ? state_.restarts.due() : never;
 }
 
 void child::advance_start() {
@@ -67,6 +90,8 @@ void child::advance_warm_up() {
   if (const auto warm = std::max(roots_done, stream_done); warm > now())
     return wake_by(warm);
   enter(link_phase::ready);
+  state_.health.on_heard(now());
+  state_.past.note(fmt::format("is ready, and speaks {}", to_string(state_.traits.version)), now());
   renew_subscriptions();
   tell(state_.setup.supervisor, child_changed{self(), child_state::running});
 }
@@ -80,6 +105,7 @@ void child::enter(link_phase phase, time_point deadline) {
 
 void child::open() {
   state_.last_words.clear();
+  state_.past.note_start(now());
   state_.start_deadline = now() + settings().start_timeout;
   enter(link_phase::opening);
   tell(state_.setup.supervisor, child_changed{self(), child_state::starting});
@@ -88,11 +114,12 @@ void child::open() {
 
 void child::on(context_changed changed) {
   state_.setup.server = std::move(changed.server);
-  state_.failed_until = {};
+  state_.restarts = {};
 }
 
 void child::on(link_opened opened) {
   state_.link = std::move(opened.link);
+  state_.process = opened.process;
   if (state_.phase == link_phase::closing)
     tell(state_.link, close_link{});
   else
@@ -177,23 +204,18 @@ void child::on(server_logged logged) {
       if (names_error(line) || !names_error(state_.last_words))
         state_.last_words = printable(line, 300);
   }
-  if (state_.setup.supervisor)
-    tell(state_.setup.supervisor, std::move(logged));
+  tell(state_.setup.log, std::move(logged));
 }
 
 // -- Ending ---------------------------------------------------------------------------------------
 
 void child::fail_start(failure problem) {
   problem.delivered = false;
-  state_.start_failure = named(std::move(problem));
+  problem = named(std::move(problem));
   if (!state_.last_words.empty())
-    state_.start_failure.message +=
+    problem.message +=
         fmt::format(R"(; it said "{}"{})", state_.last_words, log_hint(*state_.setup.server));
-  state_.failed_until = now() + limits::restart_pause;
-  fail_calls(state_.start_failure, true);
-  abandon_lists(state_.start_failure);
-  tell(state_.setup.supervisor, child_changed{self(), child_state::failed, state_.start_failure});
-  close();
+  on_crash(std::move(problem));
 }
 
 void child::close() {
@@ -206,6 +228,7 @@ void child::close() {
     enter(link_phase::ended);
     state_.callers = {};
     state_.subscribed = {};
+    state_.tasks = {};
     cancel_wake_up();
     tell(std::exchange(state_.setup.supervisor, nullptr),
          child_changed{self(), child_state::ended});
@@ -216,11 +239,8 @@ void child::on(const link_closed& closed) {
   const auto phase = state_.phase;
   state_.link = nullptr;
   state_.watch = {};
-  const bool lasted = now() - state_.revive_at > 2 * limits::watch_longest_pause;
-  state_.revive_pause =
-      std::clamp<milliseconds>(lasted ? seconds{} : 2 * state_.revive_pause, limits::restart_pause,
-                               limits::watch_longest_pause);
-  state_.revive_at = now() + state_.revive_pause;
+  state_.process = 0;
+  state_.tasks = {};
   enter(link_phase::idle);
   if (phase == link_phase::closing)
     return;
@@ -234,9 +254,7 @@ void child::on(const link_closed& closed) {
     return fail_start({failure_code::child_unavailable, closed.cause, true});
   auto problem = named({failure_code::child_unavailable, closed.cause, true});
   problem.message += log_hint(*state_.setup.server);
-  fail_calls(problem, false);
-  abandon_lists(problem);
-  tell(state_.setup.supervisor, child_changed{self(), child_state::failed, problem});
+  on_crash(std::move(problem));
 }
 
 void child::on(retire order) {

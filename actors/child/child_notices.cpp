@@ -104,7 +104,7 @@ void child::take_back_roots() {
        upstream::notify(state_.next_id++, rpc_method::roots_changed, state_.traits.version));
 }
 
-/// Returns whether the oldest queued call may go now. One that may never go here is sent back.
+/// Returns whether the next queued call may go now. One that may never go here is sent back.
 bool child::clear_next_call() {
   while (state_.calls.has_queued()) {
     const auto& [id, call] = state_.calls.next_queued();
@@ -137,9 +137,7 @@ void child::on_notification(const rpc_message_ptr& notification, std::uint64_t s
   const auto& server = state_.setup.server->id;
   switch (notification->method()) {
   case rpc_method::progress:
-    if (const auto id = to_number<std::uint64_t>(notification->get(meta_key::progress_token)))
-      if (const auto* call = state_.calls.find(*id))
-        tell(call->order.session, call_progressed{call->order.exchange, notification});
+    on_progress(notification);
     break;
   case rpc_method::tools_changed:
   case rpc_method::resources_changed:
@@ -175,7 +173,7 @@ void child::on_notification(const rpc_message_ptr& notification, std::uint64_t s
 
 void child::log(const std::string& line) const {
   const auto& server = *state_.setup.server;
-  tell(state_.setup.supervisor,
+  tell(state_.setup.log,
        server_logged{server.id,
                      {printable(redactor{server.entry.how}(line), limits::log_line_bytes)}});
 }
@@ -201,8 +199,7 @@ bool child::awaits_twin(const open_call& call) {
   if (twins.empty())
     return false;
   // Other calls wait behind it, so the moment is short.
-  const auto until =
-      state_.calls.find(twins.front())->deadline - settings().timeout + limits::twin_wait;
+  const auto until = state_.calls.find(twins.front())->sent_at + limits::twin_wait;
   if (now() < until)
     wake_by(until);
   return now() < until;

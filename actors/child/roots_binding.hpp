@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/generation/isolation.hpp"
+#include "actors/rules/isolation.hpp"
 #include "messages/wire/rpc_message.hpp"
 
 #include <boost/describe.hpp>

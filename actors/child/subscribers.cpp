@@ -1,6 +1,6 @@
 #include "actors/child/subscribers.hpp"
 
-#include "actors/generation/uri_template.hpp"
+#include "actors/rules/uri_template.hpp"
 
 #include <set>
 

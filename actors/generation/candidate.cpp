@@ -2,7 +2,7 @@
 
 #include "actors/generation/definitions.hpp"
 #include "actors/generation/mirrored_parameters.hpp"
-#include "actors/generation/names.hpp"
+#include "actors/rules/names.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/raw_json.hpp"

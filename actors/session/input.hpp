@@ -17,6 +17,11 @@ using entries = std::map<std::string, std::string>;
 /// The key under which the node asks a modern client for its roots before a call.
 inline constexpr std::string_view roots_key = "fleetgate/roots";
 
+/// The `roots/list` result that a retry brings under that key, or nothing.
+inline std::string_view roots_brought_by(const rpc_message& request) {
+  return raw::find(request.get("inputResponses"), roots_key);
+}
+
 /// The capability that this request needs and a client with these does not have, such as
 /// "elicitation.url".
 std::optional<std::string> missing_capability(std::string_view capabilities, rpc_method method,

@@ -1,8 +1,8 @@
 #include "actors/session/references.hpp"
 
 #include "actors/child/upstream.hpp"
-#include "actors/generation/names.hpp"
-#include "actors/generation/uri_routing.hpp"
+#include "actors/rules/names.hpp"
+#include "actors/rules/uri_routing.hpp"
 
 #include <fmt/format.h>
 

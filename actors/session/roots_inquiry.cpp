@@ -1,6 +1,6 @@
 #include "actors/session/roots_inquiry.hpp"
 
-#include "actors/generation/isolation.hpp"
+#include "actors/rules/isolation.hpp"
 #include "messages/limits.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"

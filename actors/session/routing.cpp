@@ -1,7 +1,7 @@
 #include "actors/session/routing.hpp"
 
-#include "actors/generation/names.hpp"
-#include "actors/generation/uri_routing.hpp"
+#include "actors/rules/names.hpp"
+#include "actors/rules/uri_routing.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>

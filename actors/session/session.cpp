@@ -19,10 +19,6 @@ bool is_opening(rpc_method method) {
   return method == rpc_method::initialize || method == rpc_method::discover;
 }
 
-failure session_closed() {
-  return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
-}
-
 failure unknown_level() {
   return {failure_code::invalid_input, R"(A log level is one of "debug" to "emergency")"};
 }
@@ -38,10 +34,10 @@ session_handle spawn_session(loop& home, const open_session& request, supervisor
 
 // -- From the client to a child -------------------------------------------------------------------
 
-void session::on(from_client incoming) {
+void session::on(const from_client& incoming) {
   const auto* const message = incoming.message.get();
   if (message->is_request())
-    admit(std::move(incoming));
+    admit(incoming);
   else if (message->is_answer() && !on_client_answer(incoming.message))
     on_roots(*message);
   else if (message->method() == rpc_method::cancelled)
@@ -50,9 +46,8 @@ void session::on(from_client incoming) {
     doubt_roots();
 }
 
-void session::admit(from_client incoming) {
-  client_request request{std::move(incoming.from), std::move(incoming.message), latest_version,
-                         std::move(incoming.headers)};
+void session::admit(const from_client& incoming) {
+  client_request request{incoming.from, incoming.message, latest_version, incoming.headers};
   const auto& message = *request.message;
   if (message.method() == rpc_method::initialize && !message.is_modern() &&
       !state_.who.nonce.empty()) {
@@ -142,8 +137,8 @@ bool session::answer_from_view(std::uint64_t number, open_request& open) {
   const auto& request = open.request;
   const auto& view = *state_.view;
   if (const auto listed = family_listed_by(request.message->method()); listed || view.damage) {
-    reply(request, view.damage ? answers::fail(request, *view.damage)
-                               : answers::list(request, view, listed.value()));
+    reply(request,
+          view.damage ? open.fail(*view.damage) : answers::list(request, view, listed.value()));
     return true;
   }
   if (auto reference = reference_in(*request.message); !reference.empty() && !open.was_looked_up) {
@@ -155,7 +150,7 @@ bool session::answer_from_view(std::uint64_t number, open_request& open) {
   auto found = last_resort(view, request.message, find_destination(view, request.message).error());
   if (found)
     return dispatch(number, open, std::move(*found));
-  reply(request, answers::fail(request, found.error()));
+  reply(request, open.fail(found.error()));
   return true;
 }
 
@@ -192,7 +187,7 @@ bool session::dispatch(std::uint64_t number, open_request& open, destination fou
     const auto level = message.get_meta(meta_key::log_level);
     call.level = level.empty() ? std::nullopt : parse_log_level(level);
     if (!open.slot.roots.empty())
-      call.roots = {request.message, raw::find(message.get("inputResponses"), input::roots_key)};
+      call.roots = {request.message, input::roots_brought_by(message)};
   } else {
     call.capabilities = state_.agreed.value().capabilities;
     call.level = state_.level;
@@ -263,7 +258,7 @@ void session::on(call_failed failed) {
   if (state_.parked_away(number))
     state_.parked.at(number).ending = std::move(failed);
   else
-    finish(number, answers::fail(found->second.request, failed.problem));
+    finish(number, found->second.fail(failed.problem));
 }
 
 void session::finish(std::uint64_t number, to_client last) {
@@ -362,36 +357,12 @@ void session::abandon(std::uint64_t number) {
     resume_held();
 }
 
-void session::on(close_session /*order*/) {
-  if (!state_.supervisor)
-    return;
-  while (!state_.requests.empty()) {
-    const auto& [number, open] = *state_.requests.begin();
-    auto problem = session_closed();
-    if (open.stage == request_stage::at_child) {
-      tell(open.child, cancel_call{self(), number});
-      problem.retryable = false;
-      problem.delivered = true;
-    }
-    finish(number, answers::fail(open.request, problem));
-  }
-  drop_input_of(outbox::standing);
-  after_message();
-  for (const auto& [number, open] : state_.listeners)
-    reply(open.request,
-          answers::result(open.request, compose::subscription_meta(open.request.message->id())));
-  deliver(state_.out.close());
-  for (const auto& [slot, used] : state_.children)
-    if (used.child)
-      tell(used.child, session_left{self()});
-  tell(state_.supervisor, session_ended{self()});
-  cancel_wake_up();
-  state_ = session_state{.who = state_.who, .agreed = state_.agreed};
-}
-
 void session::on(wake_up /*notice*/) {
   if (state_.roots.deadline() <= now())
     state_.roots.give_up();
+  if (state_.view_retry <= now())
+    ask_for_view();
+  wake_by(state_.view_retry);
   resume_held();
   renew_lost_watches();
   wake_by(std::min(expire_input(), state_.out.expire(now())));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/rules/history.hpp"
 #include "actors/session/answers.hpp"
 #include "actors/session/input.hpp"
 #include "actors/session/openings.hpp"
@@ -7,8 +8,8 @@
 #include "actors/session/reference_memory.hpp"
 #include "actors/session/roots_inquiry.hpp"
 #include "actors/session/routing.hpp"
-#include "messages/actor.hpp"
 #include "messages/catalog_messages.hpp"
+#include "messages/fleet_actor.hpp"
 
 #include <set>
 
@@ -62,6 +63,13 @@ struct open_request {
   int input_rounds = 0;
   /// What a legacy server asked for in vain, which explains a failure that follows.
   std::string lacked_capability;
+
+  /// Once the server has asked for input, it has seen the call, whatever becomes of a later round.
+  [[nodiscard]] to_client fail(failure problem) const {
+    problem.delivered = problem.delivered || input_rounds > 0;
+    problem.retryable = problem.retryable && !problem.delivered;
+    return answers::fail(request, problem);
+  }
 };
 BOOST_DESCRIBE_STRUCT(open_request, (),
                       (request, stage, slot, child, target, was_looked_up, needs_own_child,
@@ -136,6 +144,8 @@ struct session_state {
   /// A newer view has been asked for.
   bool view_is_old = true;
   bool view_fits_workspace = false;
+  /// When to ask again for a view that could not be built.
+  time_point view_retry = never;
   /// Changes that its own calls caused and that are not yet published.
   std::size_t changes_under_way = 0;
   time_point changes_deadline;
@@ -160,6 +170,8 @@ struct session_state {
   /// Those of them that a legacy client has subscribed to.
   std::set<std::string> subscribed;
 
+  history past;
+
   /// Whether this call is parked, and its client has not come back.
   [[nodiscard]] bool parked_away(std::uint64_t number) const {
     const auto found = parked.find(number);
@@ -169,35 +181,42 @@ struct session_state {
 BOOST_DESCRIBE_STRUCT(session_state, (),
                       (who, supervisor, generation, seal, out, agreed, level, roots,
                        workspace_ticket, view, view_ticket, view_is_old, view_fits_workspace,
-                       changes_under_way, changes_deadline, references, children, requests, parked,
-                       rounds, listeners, questions, last_question, gatherings, last_own_number,
-                       watched, subscribed))
-static_assert(plain<session_state>);
+                       view_retry, changes_under_way, changes_deadline, references, children,
+                       requests, parked, rounds, listeners, questions, last_question, gatherings,
+                       last_own_number, watched, subscribed, past))
+
+inline failure session_closed() {
+  return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
+}
 
 /// session.cpp has a request's way to its child and back, session_view.cpp the catalog and the
 /// workspace, session_input.cpp what servers ask of the client, session_notices.cpp what they tell
-/// it, and session_gatherings.cpp the requests that have parts.
-class session : public actor<session, session_handle> {
+/// it, session_gatherings.cpp the requests that have parts, and session_endings.cpp how
+/// all that is open ends at once.
+class session : public fleet_actor<session, session_handle, session_state> {
 public:
-  session(birth origin, session_state state) : actor(origin), state_(std::move(state)) {}
+  session(birth origin, session_state state) : fleet_actor(origin, std::move(state)) {}
 
-  void on_start() { ask_for_view(); }
-  void on(from_client incoming);
+  void on(start_up /*order*/) { ask_for_view(); }
+  void on(const from_client& incoming);
   void on(call_answered answered);
   void on(const call_progressed& progressed);
   void on(call_failed failed);
   void on(server_asked question);
   void on(const server_noticed& noticed);
   void on(call_needs_roots bounced);
-  void on(batch_from_client batch);
+  void on(const batch_from_client& batch);
   void on(const make_resumable& order);
   void on(const open_stream& opened);
   void on(exchange_dropped dropped);
   void on(child_granted granted);
   void on(const child_refused& refused);
+  void on(const child_idle& idle);
+  void on(const child_faulted& faulted);
   void on(const reference_found& found);
   void on(generation_published published);
   void on(view_ready ready);
+  void on(const view_failed& failed);
   void on(lists_settled notice);
   void on(close_session order);
   void on(wake_up notice);
@@ -205,11 +224,16 @@ public:
   /// Completes the gatherings whose last part the message has ended.
   void after_message();
 
+  void turn_down(const from_client& incoming, const failure& problem);
+  void turn_down(const batch_from_client& batch, const failure& problem);
+  void recover(const failure& problem);
+  [[nodiscard]] actor_status status() const;
+
 private:
   /// The JSON id of the requests that the session makes for itself.
   static constexpr std::string_view own_id = R"("fleetgate")";
 
-  void admit(from_client incoming);
+  void admit(const from_client& incoming);
   void begin(client_request request);
   bool refuse_if_full(const client_request& request, std::size_t parts);
   bool answer_alone(const client_request& request);
@@ -269,7 +293,9 @@ private:
   void complete(const gathering& done);
   void drop_gathering(std::uint64_t exchange);
 
-  session_state state_;
+  void fail_requests(const failure& problem,
+                     const std::function<bool(const open_request&)>& is_hit);
+  [[nodiscard]] bool has_open(std::uint64_t exchange) const;
 };
 
 } // namespace fleetgate

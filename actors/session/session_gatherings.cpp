@@ -42,16 +42,16 @@ void session::list_tasks(const client_request& request) {
     begin_own(number++, request, rpc_method::task_get, task);
 }
 
-void session::on(batch_from_client batch) {
+void session::on(const batch_from_client& batch) {
   if (!state_.agreed || state_.agreed->version != protocol_version::v2025_03_26)
     return reply(batch.from, {batch.from.number,
                               compose::error({}, rpc_code::invalid_request,
                                              "Only protocol version 2025-03-26 has batches"),
                               true, answer_status::bad_request});
   auto number = gather({batch.from}, batch.texts.size());
-  for (auto& text : batch.texts) {
+  for (const auto& text : batch.texts) {
     const auto part = number++;
-    const auto message = rpc_message::parse(std::move(text));
+    const auto message = rpc_message::parse(text);
     if (!message)
       collect({part, compose::refusal(message.error())});
     else if (!(*message)->is_request())

@@ -1,4 +1,4 @@
-#include "actors/generation/uri_template.hpp"
+#include "actors/rules/uri_template.hpp"
 #include "actors/session/references.hpp"
 #include "actors/session/session_actor.hpp"
 #include "messages/wire/compose.hpp"

@@ -1,4 +1,4 @@
-#include "actors/generation/isolation.hpp"
+#include "actors/rules/isolation.hpp"
 #include "actors/session/session_actor.hpp"
 #include "messages/wire/compose.hpp"
 
@@ -20,16 +20,13 @@ by_family<bool> changes_between(const catalog_view& before, const catalog_view& 
   return changed;
 }
 
-std::string_view roots_brought_by(const client_request& request) {
-  return raw::find(request.message->get("inputResponses"), input::roots_key);
-}
-
 } // namespace
 
 // -- The catalog ----------------------------------------------------------------------------------
 
 void session::ask_for_view() {
   state_.view_is_old = true;
+  state_.view_retry = never;
   tell(state_.generation, need_view{state_.who, self(), ++state_.view_ticket});
 }
 
@@ -53,6 +50,15 @@ void session::on(view_ready ready) {
     return found == state_.view->servers.end() || found->second.server->revision > used.revision;
   });
   resume_held();
+}
+
+void session::on(const view_failed& failed) {
+  if (!state_.supervisor || failed.ticket != state_.view_ticket)
+    return;
+  state_.view_retry = now() + limits::fault_pause;
+  wake_by(state_.view_retry);
+  fail_requests(failed.problem,
+                [](const open_request& open) { return open.stage == request_stage::held; });
 }
 
 void session::on(lists_settled /*notice*/) {
@@ -121,7 +127,8 @@ child_handle session::child_for(open_request& open, const route& way) {
   const auto place = [&] {
     auto chosen =
         gives_roots_on_request
-            ? with_roots(state_.who.place, open.needs_own_child ? roots_brought_by(request) : "")
+            ? with_roots(state_.who.place,
+                         open.needs_own_child ? input::roots_brought_by(*request.message) : "")
             : state_.who.place;
     chosen.roots_on_request =
         gives_roots_on_request && !(open.needs_own_child && chosen.roots.empty());
@@ -158,7 +165,8 @@ void session::on(call_needs_roots bounced) {
   auto& open = found->second;
   const auto& request = open.request;
   // Completion cannot be asked for input, so it goes to the child that has no roots.
-  if (roots_brought_by(request).empty() && request.message->method() != rpc_method::complete) {
+  if (input::roots_brought_by(*request.message).empty() &&
+      request.message->method() != rpc_method::complete) {
     const input::entries question{
         {std::string{input::roots_key}, input::as_entry(rpc_method::roots_list, {})}};
     return finish(
@@ -188,6 +196,14 @@ void session::on(const child_refused& refused) {
       hit.push_back(number);
   for (const auto number : hit)
     on(call_failed{number, refused.problem});
+}
+
+void session::on(const child_idle& idle) {
+  const auto needs_it = [&](const auto& entry) { return entry.second.child == idle.child; };
+  if (std::ranges::none_of(state_.requests, needs_it) &&
+      std::ranges::none_of(state_.watched, needs_it))
+    release_children(
+        [&](const child_slot&, const server_child& used) { return used.child == idle.child; });
 }
 
 void session::release_children(

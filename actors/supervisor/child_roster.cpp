@@ -67,6 +67,22 @@ std::vector<child_record*> child_roster::release_all(const session_handle& sessi
   return released;
 }
 
+std::vector<std::uint64_t> child_roster::holders_of(const child_handle& child) const {
+  std::vector<std::uint64_t> sessions;
+  for (const auto& [session, held] : grants_)
+    if (held == child.id())
+      sessions.push_back(session);
+  return sessions;
+}
+
+std::size_t child_roster::count_serving(std::optional<std::string_view> principal) const {
+  return static_cast<std::size_t>(std::ranges::count_if(records_, [&](const auto& entry) {
+    const auto& record = entry.second;
+    return (record.grants > 0 || record.holds_tasks) && !record.retired &&
+           (!principal || record.principal == *principal);
+  }));
+}
+
 std::vector<child_record*> child_roster::of_server(const std::string& server) {
   std::vector<child_record*> found;
   for (auto row = by_key_.lower_bound({server, ""});

@@ -18,16 +18,21 @@ struct child_record {
   std::string key;
   /// The scope that its lists feed.
   std::string scope;
+  /// Empty if it is shared, or only probes.
+  std::string principal;
   child_state state = child_state::idle;
   /// The grants that sessions hold.
   std::size_t grants = 0;
   /// The `read_lists` that it has yet to answer are one, however often it was asked.
   bool reading = false;
   bool probing = false;
+  /// Whether a later session of its principal could come back to its tasks, and it has any.
+  bool holds_tasks = false;
   bool retired = false;
 };
 BOOST_DESCRIBE_STRUCT(child_record, (),
-                      (child, server, key, scope, state, grants, reading, probing, retired))
+                      (child, server, key, scope, principal, state, grants, reading, probing,
+                       holds_tasks, retired))
 
 /// Every child that has not ended, and which sessions hold which.
 class child_roster {
@@ -49,6 +54,12 @@ public:
 
   /// Returns the children that the session held.
   std::vector<child_record*> release_all(const session_handle& session);
+
+  /// The actor ids of the sessions that hold it.
+  [[nodiscard]] std::vector<std::uint64_t> holders_of(const child_handle& child) const;
+
+  /// The children that run for callers and are not about to stop: all, or one principal's.
+  [[nodiscard]] std::size_t count_serving(std::optional<std::string_view> principal) const;
 
   [[nodiscard]] std::vector<child_record*> of_server(const std::string& server);
   [[nodiscard]] std::vector<child_record*> all();

@@ -1,7 +1,7 @@
 #include "actors/supervisor/edits.hpp"
 
-#include "actors/generation/isolation.hpp"
-#include "actors/generation/names.hpp"
+#include "actors/rules/isolation.hpp"
+#include "actors/rules/names.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>

@@ -12,13 +12,25 @@ namespace fleetgate {
 struct node_adapters {
   store_handle store;
   connector_handle connector;
+  log_handle log;
+  inspector_handle inspector;
   host_handle host;
 };
-BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, host))
+BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, host))
+
+/// What the supervisor is told at its start.
+struct fleet_policy {
+  /// The most children that run for callers: on the node, and for any one principal.
+  std::size_t children = limits::children;
+  std::size_t principal_children = limits::principal_children;
+  /// Seeds the jitter of restarts.
+  std::uint64_t seed = 0;
+};
+BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed))
 
 /// Serves `catalog`, which the store's reader has verified, before it starts any child. Sessions
 /// and children share `served` with it; generations live on `background`.
 supervisor_handle spawn_supervisor(loop& served, loop& background, node_adapters adapters,
-                                   const snapshot_ptr& catalog);
+                                   const snapshot_ptr& catalog, fleet_policy policy = {});
 
 } // namespace fleetgate

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "actors/generation/candidate.hpp"
+#include "actors/rules/history.hpp"
 #include "actors/session/reference_memory.hpp"
 #include "actors/supervisor/child_roster.hpp"
 #include "actors/supervisor/probe_schedule.hpp"
-#include "actors/supervisor/server_log.hpp"
 #include "actors/supervisor/supervisor.hpp"
-#include "messages/actor.hpp"
 #include "messages/catalog_messages.hpp"
 #include "messages/control_messages.hpp"
+#include "messages/fleet_actor.hpp"
 #include "messages/link_messages.hpp"
 #include "messages/session_messages.hpp"
 
@@ -26,10 +26,9 @@ struct server_notes {
   time_point awaited_until;
   /// A handshake that timed out is tried from the other end next time.
   bool flip_era = false;
-  server_log log;
 };
 BOOST_DESCRIBE_STRUCT(server_notes, (),
-                      (problem, problem_is_partial, unpublished, awaited_until, flip_era, log))
+                      (problem, problem_is_partial, unpublished, awaited_until, flip_era))
 
 /// A child's report on its way through a batch.
 struct pending_reading {
@@ -82,6 +81,7 @@ BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before))
 
 struct supervisor_state {
   node_adapters adapters;
+  fleet_policy policy;
   snapshot_ptr catalog;
   generation_handle generation;
   /// The highest number that the store may have seen, so that no number gets two digests.
@@ -102,29 +102,32 @@ struct supervisor_state {
   std::map<std::string, server_notes> notes;
   std::vector<open_refresh> refreshes;
   std::vector<doorkeeper_handle> doorkeepers;
-  /// When the private listings that were read from the store are dropped.
+  /// When to drop the private listings that a restart, or a failed write, has left without a child.
   time_point orphans_due = never;
   bool was_ready = false;
   bool stopping = false;
+  history past;
 };
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
-                      (adapters, catalog, generation, last_number, commit_ticket, store_agrees,
-                       gathering, committing, sessions, references, children, probes, notes,
-                       refreshes, doorkeepers, orphans_due, was_ready, stopping))
-static_assert(plain<supervisor_state>);
+                      (adapters, policy, catalog, generation, last_number, commit_ticket,
+                       store_agrees, gathering, committing, sessions, references, children, probes,
+                       notes, refreshes, doorkeepers, orphans_due, was_ready, stopping, past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
 }
 
-/// supervisor.cpp has its sessions and children, supervisor_catalog.cpp the way of a change to its
-/// publication, and supervisor_control.cpp what operators ask.
-class supervisor : public actor<supervisor, supervisor_handle> {
+/// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
+/// supervisor_catalog.cpp the way of a change to its publication, and supervisor_control.cpp what
+/// operators ask.
+class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
-  supervisor(birth origin, loop& background, supervisor_state state)
-    : actor(origin), background_(background), state_(std::move(state)) {}
+  /// Generations are spawned on `background`, or at home if that is null.
+  supervisor(birth origin, supervisor_state state, loop* background = nullptr)
+    : fleet_actor(origin, std::move(state)),
+      background_(background != nullptr ? *background : origin.home) {}
 
-  void on_start();
+  void on(start_up order);
   void on(const open_session& request);
   void on(const session_ended& ended);
   void on(const references_given& given);
@@ -133,18 +136,28 @@ public:
   void on(const release_child& release);
   void on(child_changed changed);
   void on(lists_read read);
-  void on(server_logged logged);
+  void on(const child_idle& idle);
+  void on(const tasks_held& held);
+  void on(const child_faulted& faulted);
   void on(candidate_built built);
   void on(const commit_acknowledged& acknowledged);
   void on(const commit_failed& failed);
-  void on(control_request request);
+  void on(const control_request& request);
   void on(watch_tokens request);
   void on(shut_down order);
   void on(wake_up notice);
   void after_message();
 
+  static void turn_down(const open_session& request, const failure& problem);
+  static void turn_down(const need_child& request, const failure& problem);
+  static void turn_down(const control_request& request, const failure& problem);
+  void recover(const failure& problem);
+  [[nodiscard]] actor_status status() const;
+
 private:
   child_record& child_for(const registration_ptr& server, const audience* who);
+  [[nodiscard]] std::optional<failure> lack_of_room(const registration& server,
+                                                    const audience& who) const;
   static void retire_if_unused(child_record& record);
   void start_probes();
   void want_probe(const std::string& server);
@@ -160,15 +173,16 @@ private:
   void tell_tokens(const doorkeeper_handle& doorkeeper) const;
 
   void begin_refresh(const refresh_servers& order, const operator_handle& from);
+  void begin_restart(const restart_server& order, const operator_handle& from);
+  void begin_census(const report_actors& order, const operator_handle& from);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();
   [[nodiscard]] server_status status_of(const registration_ptr& server);
-  [[nodiscard]] control_report report_on(const report_log& order);
+
   [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers);
 
   loop& background_;
-  supervisor_state state_;
 };
 
 } // namespace fleetgate

@@ -97,7 +97,7 @@ void supervisor::note_probe(const child_record& record, const lists_read& read) 
 // -- Candidate, write, acknowledgement ------------------------------------------------------------
 
 void supervisor::begin_commit() {
-  auto batch = std::exchange(state_.gathering, {});
+  auto& batch = state_.committing.emplace(open_commit{std::exchange(state_.gathering, {})}).batch;
   blueprint plan{state_.catalog, *state_.catalog, std::exchange(batch.listings, {}),
                  state_.last_number + 1};
   for (auto& edit : batch.edits)
@@ -106,12 +106,14 @@ void supervisor::begin_commit() {
     plan.draft.listings.erase(key);
     plan.listings.erase(key);
   }
-  state_.committing = {std::move(batch), spawn_generation(background_, std::move(plan), self())};
+  state_.committing->generation = spawn_generation(background_, std::move(plan), self());
 }
 
 void supervisor::on(candidate_built built) {
   if (!state_.committing)
     return;
+  if (built.problem)
+    return finish_commit(built.problem);
   if (built.candidate == state_.catalog && state_.store_agrees)
     return finish_commit(std::nullopt);
   state_.last_number = std::max(state_.last_number, built.candidate->stamp.number);
@@ -168,6 +170,7 @@ void supervisor::fail_unreconciled(std::string_view cause) {
 void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
   const auto before = std::exchange(state_.catalog, std::move(catalog));
   state_.generation = std::move(generation);
+  state_.past.note(fmt::format("published generation {}", state_.catalog->stamp.number), now());
   for (const auto& [id, session] : state_.sessions)
     tell(session, generation_published{state_.generation});
   if (before->tokens != state_.catalog->tokens)
@@ -185,15 +188,26 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
       continue;
     }
     state_.probes.forget(id);
-    // A probe that hangs on a mistake must not hold up the entry that mends it.
-    for (auto* const record : state_.children.of_server(id))
-      if (record->probing && record->grants == 0 && !std::exchange(record->retired, true))
+    if (is_gone)
+      tell(state_.adapters.log, forget_log{id});
+    // Sessions let go of the others. A probe that hangs on a mistake must not hold up the entry
+    // that mends it, and nobody can reach these tasks any more.
+    for (auto* const record : state_.children.of_server(id)) {
+      record->holds_tasks = false;
+      if (record->grants == 0 && !std::exchange(record->retired, true))
         tell(record->child, retire{});
+    }
   }
 }
 
 void supervisor::finish_commit(const std::optional<failure>& problem) {
   auto batch = std::exchange(state_.committing, std::nullopt).value().batch;
+  if (problem)
+    state_.past.note_failure(*problem, now());
+  if (problem && !batch.stale_listings.empty()) {
+    state_.orphans_due = std::min(state_.orphans_due, now() + limits::orphan_grace);
+    wake_by(state_.orphans_due);
+  }
   for (auto& [request, report] : batch.edits) {
     if (problem) {
       report = *problem;
@@ -225,8 +239,8 @@ void supervisor::settle(const pending_reading& reading, const std::optional<fail
   if (problem) {
     notes.problem = problem;
     notes.problem_is_partial = false;
-    if (reading.is_probe)
-      state_.probes.retry_later(reading.server, now());
+    // The probe also has the running children read again.
+    state_.probes.retry_later(reading.server, now());
   } else if (reading.is_probe && !notes.problem) {
     // What is private is private by how it differs from the common scope, which may have changed.
     for (auto* const record : state_.children.of_server(reading.server)) {

@@ -29,11 +29,13 @@ bool is_store_failure(const std::optional<failure>& problem) {
 
 } // namespace
 
-void supervisor::on(control_request request) {
+void supervisor::on(const control_request& request) {
   const auto& command = request.command;
   const auto reply = [&](control_report report) {
     tell(request.from, control_reply{std::move(report)});
   };
+  if (!state_.adapters.host)
+    return reply(node_stopping());
   if (std::holds_alternative<report_readiness>(command))
     return reply(readiness_report{is_ready()});
   if (!request.caller || !request.caller->is_owner())
@@ -43,8 +45,13 @@ void supervisor::on(control_request request) {
     return reply(report_on(nullptr));
   if (std::holds_alternative<report_catalog>(command))
     return reply(catalog_report{state_.catalog});
-  if (const auto* const order = std::get_if<report_log>(&command))
-    return reply(report_on(*order));
+  if (const auto* const order = std::get_if<report_actors>(&command))
+    return begin_census(*order, request.from);
+  if (const auto* const order = std::get_if<report_log>(&command)) {
+    const auto id = edits::resolve(*state_.catalog, order->server);
+    return id ? tell(state_.adapters.log, read_log{*id, order->after, request.from})
+              : reply(id.error());
+  }
   if (std::holds_alternative<stop_node>(command)) {
     reply(catalog_report{state_.catalog});
     return on(shut_down{});
@@ -53,7 +60,9 @@ void supervisor::on(control_request request) {
     return reply(node_stopping());
   if (const auto* const order = std::get_if<refresh_servers>(&command))
     return begin_refresh(*order, request.from);
-  state_.gathering.edits.push_back({std::move(request)});
+  if (const auto* const order = std::get_if<restart_server>(&command))
+    return begin_restart(*order, request.from);
+  state_.gathering.edits.push_back({request});
 }
 
 // -- Refreshing -----------------------------------------------------------------------------------
@@ -79,6 +88,26 @@ void supervisor::begin_refresh(const refresh_servers& order, const operator_hand
     if (servers.contains(key.server))
       drop_if_orphaned(key);
   state_.refreshes.push_back({from, servers, servers, catalog.stamp.digest});
+}
+
+/// It ends as a refresh does, since a child reads its lists once it is back.
+void supervisor::begin_restart(const restart_server& order, const operator_handle& from) {
+  const auto id = edits::resolve(*state_.catalog, order.server);
+  if (!id)
+    return tell(from, control_reply{id.error()});
+  const auto revision = state_.catalog->servers.at(*id)->revision;
+  bool has_restarted = false;
+  for (auto* const record : state_.children.of_server(*id)) {
+    if (record->retired || record->server->revision != revision)
+      continue;
+    record->reading = has_restarted = true;
+    tell(record->child, restart_child{});
+    tell(record->child, read_lists{});
+  }
+  state_.notes[*id].problem.reset();
+  if (!has_restarted)
+    want_probe(*id);
+  state_.refreshes.push_back({from, {*id}, {*id}, state_.catalog->stamp.digest});
 }
 
 void supervisor::finish_refreshes() {
@@ -151,11 +180,26 @@ fleet_report supervisor::report_on(const std::set<std::string>* servers) {
   return report;
 }
 
-control_report supervisor::report_on(const report_log& order) {
-  const auto id = edits::resolve(*state_.catalog, order.server);
-  if (!id)
-    return id.error();
-  return log_report{state_.notes[*id].log.lines()};
+void supervisor::begin_census(const report_actors& order, const operator_handle& from) {
+  take_census census{.with_events = !order.id.empty(), .from = from};
+  const auto enrol = [&](const inspectable_handle& member, const char* kind) {
+    if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
+      census.roll.push_back({member, kind, member.id() == id() ? 0 : id()});
+  };
+  enrol(self(), "supervisor");
+  enrol(state_.generation, "generation");
+  if (state_.committing)
+    enrol(state_.committing->generation, "generation");
+  for (const auto* const record : state_.children.all())
+    enrol(record->child, "child");
+  for (const auto& [number, session] : state_.sessions)
+    enrol(session, "session");
+  if (census.roll.empty())
+    return tell(from,
+                control_reply{failure{failure_code::not_found,
+                                      fmt::format("no actor is called {}; see: fleetgate actors",
+                                                  shell_word(printable(order.id, 100)))}});
+  tell(state_.adapters.inspector, std::move(census));
 }
 
 } // namespace fleetgate

@@ -33,6 +33,7 @@ struct typed_entry {
   std::optional<std::string> prefix;
   std::optional<std::string> isolation;
   std::optional<double> timeout;
+  std::optional<double> idle_stop;
 
   [[nodiscard]] bool is_url() const {
     return launch.size() == 1 &&
@@ -54,6 +55,8 @@ struct typed_entry {
         entry[key] = *value;
     if (timeout)
       entry["timeout_s"] = *timeout;
+    if (idle_stop)
+      entry["idle_stop_s"] = *idle_stop;
     return entry;
   }
 
@@ -80,17 +83,18 @@ std::function<std::string(const std::string&)> has_separator(char separator) {
 
 class command_line {
 public:
-  explicit command_line(const serve_function& serve) {
+  explicit command_line(const runtime_commands& runtime) {
     app_.set_version_flag("--version", fmt::format("fleetgate {}", product_version()));
     app_.add_option("--data-dir", data_root_, "Where the node keeps everything")
         ->envname("FLEETGATE_DATA_DIR")
         ->type_name("DIR")
         ->capture_default_str();
     app_.require_subcommand(0, 1);
-    define_serve(serve);
+    define_serve(runtime);
     define_client_commands();
     define_import_commands();
     define_fleet_commands();
+    define_inspection_commands(runtime);
     define_token_commands();
   }
 
@@ -146,7 +150,7 @@ private:
     command.add_option("--tools", "Which tools are listed")->check(CLI::IsMember({"all"}));
   }
 
-  void define_serve(const serve_function& serve) {
+  void define_serve(const runtime_commands& runtime) {
     auto& command = define(app_, "serve", "Run the node", [&](const context& given) -> status {
       serve_order order{given.node.files(), settings_, {}, detached_};
       const auto files = commands::read_files(import_);
@@ -154,7 +158,7 @@ private:
         return files.error();
       for (const auto& file : *files)
         order.imports.push_back(commands::order_for(file, false));
-      return serve(std::move(order));
+      return runtime.serve(std::move(order));
     });
     command.add_option("--listen", settings_.listen, "The HTTP address")
         ->type_name("HOST:PORT")
@@ -168,6 +172,18 @@ private:
     command.add_option("--secret-key-file", settings_.secret_key_file, "The key of the store")
         ->envname("FLEETGATE_SECRET_KEY_FILE")
         ->type_name("FILE");
+    const auto add_count = [&](const char* name, auto& value, const char* help, int most) {
+      return command.add_option(name, value, help)
+          ->check(CLI::Range(1, most))
+          ->capture_default_str();
+    };
+    constexpr int most_children = 1'000'000;
+    add_count("--max-children", settings_.max_children, "How many servers may run at once",
+              most_children);
+    add_count("--max-principal-children", settings_.max_principal_children,
+              "The same for any one principal", most_children);
+    add_count("--session-idle", settings_.session_idle_s,
+              "Seconds until an unused HTTP session ends", 365 * 24 * 3600);
     command.add_flag("--detach", detached_)->group("");
     add_tools_option(command);
     define_report(app_, "stop", "Stop the node and its servers", commands::stop);
@@ -217,6 +233,8 @@ private:
     add.add_option("--isolation", entry_.isolation, "Which callers share it")
         ->check(CLI::IsMember({"workspace", "principal", "shared", "session"}));
     add.add_option("--timeout", entry_.timeout, "How long a call may take")->type_name("SECONDS");
+    add.add_option("--idle-stop", entry_.idle_stop, "Stop it when unused for this long")
+        ->type_name("SECONDS");
 
     define_report(
         app_, "export", "Print the fleet as a file that import reads",
@@ -227,7 +245,8 @@ private:
   void define_fleet_commands() {
     define_report(app_, "servers", "Show each server's state", commands::servers);
     define_named(app_, "remove", "Remove a server", commands::remove);
-    define_named(app_, "logs", "Show what a server wrote to its standard error", commands::logs);
+    define_named(app_, "restart", "Start a server anew, also one that is parked",
+                 commands::restart);
     auto& refresh =
         define_report(app_, "refresh", "Read servers' lists again", [this](const context& given) {
           json::object order{{"servers", json::value_from(names_)}};
@@ -241,6 +260,30 @@ private:
     refresh.add_option("--expected-generation", generation_, "Refuse unless this one is served")
         ->check(CLI::NonNegativeNumber);
     refresh.add_option("--expected-digest", digest_, "Refuse unless this one is served");
+  }
+
+  void define_inspection_commands(const runtime_commands& runtime) {
+    define_named(app_, "logs", "Show what a server wrote to its standard error",
+                 [this](const context& given, const std::string& name) {
+                   return commands::logs(given, name, follows_);
+                 })
+        .add_flag("-f,--follow", follows_, "Go on showing new lines");
+    auto& actors = define_report(
+        app_, "actors", "Show the supervision tree, or one actor",
+        [this](const context& given) { return commands::actors(given, name_, follows_); });
+    actors.add_option("id", name_, "The actor to show, with its recent events");
+    actors.add_flag("-w,--watch", follows_, "Show it again every second");
+
+    auto& trace = define_report(
+        app_, "trace", "Record what the actors do, until interrupted",
+        [this](const context& given) { return commands::trace(given, name_, with_payloads_); });
+    trace.add_option("-o,--out", name_, "Where to write the trace")->type_name("FILE")->required();
+    trace.add_flag("--payloads", with_payloads_, "Include arguments, results and log lines");
+    define_report(
+        app_, "replay", "Run the actors on a trace, and compare what they send",
+        [&](const context& given) { return commands::replay(given, runtime.replay(name_)); })
+        .add_option("file", name_)
+        ->required();
   }
 
   void define_token_commands() {
@@ -281,6 +324,8 @@ private:
   std::string arguments_ = "{}";
   std::string profile_{default_profile};
   bool with_secrets_ = false;
+  bool with_payloads_ = false;
+  bool follows_ = false;
   std::optional<std::uint64_t> generation_;
   std::optional<std::string> digest_;
 };
@@ -288,8 +333,8 @@ private:
 } // namespace
 
 int run_command_line(int argument_count, const char* const* arguments,
-                     const serve_function& serve) {
-  return command_line{serve}.run(argument_count, arguments);
+                     const runtime_commands& runtime) {
+  return command_line{runtime}.run(argument_count, arguments);
 }
 
 } // namespace fleetgate

@@ -3,6 +3,8 @@
 #include "adapters/system/data_directory.hpp"
 #include "messages/control_messages.hpp"
 
+#include <boost/json/value.hpp>
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,6 +20,9 @@ struct node_settings {
   std::string secret_key_file;
   bool anonymous = false;
   bool allow_plain_http = false;
+  std::size_t max_children = limits::children;
+  std::size_t max_principal_children = limits::principal_children;
+  std::int64_t session_idle_s = limits::session_idle.count();
 };
 
 struct serve_order {
@@ -29,10 +34,16 @@ struct serve_order {
   bool detached = false;
 };
 
-/// Runs a node. It returns only if the node could not start.
-using serve_function = std::function<failure(serve_order)>;
+/// The commands that run actors, which an adapter cannot do itself.
+struct runtime_commands {
+  /// Runs a node. It returns only if the node could not start.
+  std::function<failure(serve_order)> serve;
+  /// Replays the trace in this file, and gives the report that `--json` prints.
+  std::function<outcome<boost::json::value>(const std::string&)> replay;
+};
 
 /// Returns the exit status: 1 after a failure, and 2 for wrong usage.
-int run_command_line(int argument_count, const char* const* arguments, const serve_function& serve);
+int run_command_line(int argument_count, const char* const* arguments,
+                     const runtime_commands& runtime);
 
 } // namespace fleetgate

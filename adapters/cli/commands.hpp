@@ -6,6 +6,7 @@
 
 #include <boost/json/object.hpp>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,19 +39,34 @@ status add(const context& command, const std::string& name, const boost::json::o
 
 // -- fleet_commands.cpp ---------------------------------------------------------------------------
 
+/// Makes a request, and prints its report as JSON or through `print`.
+status report(const context& command, const node_client::request& wanted,
+              const std::function<void(const boost::json::value&)>& print);
+
 /// "13 tools, 4 prompts", or why the server has failed.
 std::string summary_of(const boost::json::value& server);
 
 status servers(const context& command);
 status remove(const context& command, const std::string& name);
 status refresh(const context& command, const boost::json::object& order);
-status logs(const context& command, const std::string& name);
+status restart(const context& command, const std::string& name);
 status export_fleet(const context& command, bool with_secrets);
 status stop(const context& command);
 
 status create_token(const context& command, const std::string& name, const std::string& profile);
 status list_tokens(const context& command);
 status revoke_token(const context& command, const std::string& name);
+
+// -- inspection_commands.cpp ----------------------------------------------------------------------
+
+/// With no `id`, the whole tree.
+status actors(const context& command, const std::string& id, bool watches);
+status logs(const context& command, const std::string& name, bool follows);
+
+// -- trace_commands.cpp ---------------------------------------------------------------------------
+
+status trace(const context& command, const std::string& path, bool with_payloads);
+status replay(const context& command, const outcome<boost::json::value>& replayed);
 
 // -- client_commands.cpp --------------------------------------------------------------------------
 

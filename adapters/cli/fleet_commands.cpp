@@ -13,19 +13,6 @@ namespace json = boost::json;
 using terminal::say;
 using terminal::text_at;
 
-/// Makes a request, and prints its report as JSON or through `print`.
-status report(const context& command, const node_client::request& wanted,
-              std::invocable<const json::value&> auto&& print) {
-  const auto answer = command.node.fetch_json(wanted);
-  if (!answer)
-    return answer.error();
-  if (command.as_json)
-    terminal::json(*answer);
-  else
-    print(*answer);
-  return 0;
-}
-
 std::string generation_of(const json::value& report) {
   return fmt::format("generation {}, digest {}", text_at(report, "/catalog_generation"),
                      text_at(report, "/snapshot_digest"));
@@ -56,7 +43,37 @@ void print_fleet(const json::value& fleet) {
   say(generation_of(fleet));
 }
 
+/// Fails if any of the servers that were read has.
+status report_reading(const context& command, const node_client::request& wanted) {
+  const auto fleet = command.node.fetch_json(wanted);
+  if (!fleet)
+    return fleet.error();
+  const auto& refreshed = fleet->at("servers").as_array();
+  if (command.as_json) {
+    terminal::json(*fleet);
+  } else {
+    for (const auto& server : refreshed)
+      say(fmt::format("{}: {}", text_at(server, "/id"), summary_of(server)));
+    say(fmt::format("{} ({})", generation_of(*fleet),
+                    fleet->at("changed") == true ? "new" : "unchanged"));
+  }
+  const auto has_failed = [](const json::value& server) { return !server.at("error").is_null(); };
+  return std::ranges::any_of(refreshed, has_failed) ? 1 : 0;
+}
+
 } // namespace
+
+status report(const context& command, const node_client::request& wanted,
+              const std::function<void(const json::value&)>& print) {
+  const auto answer = command.node.fetch_json(wanted);
+  if (!answer)
+    return answer.error();
+  if (command.as_json)
+    terminal::json(*answer);
+  else
+    print(*answer);
+  return 0;
+}
 
 std::string summary_of(const json::value& server) {
   const auto cause = text_at(server, "/error/message");
@@ -85,27 +102,11 @@ status remove(const context& command, const std::string& name) {
 }
 
 status refresh(const context& command, const json::object& order) {
-  const auto fleet = command.node.fetch_json({"POST", {"refresh"}, json::serialize(order)});
-  if (!fleet)
-    return fleet.error();
-  const auto& refreshed = fleet->at("servers").as_array();
-  if (command.as_json) {
-    terminal::json(*fleet);
-  } else {
-    for (const auto& server : refreshed)
-      say(fmt::format("{}: {}", text_at(server, "/id"), summary_of(server)));
-    say(fmt::format("{} ({})", generation_of(*fleet),
-                    fleet->at("changed") == true ? "new" : "unchanged"));
-  }
-  const auto has_failed = [](const json::value& server) { return !server.at("error").is_null(); };
-  return std::ranges::any_of(refreshed, has_failed) ? 1 : 0;
+  return report_reading(command, {"POST", {"refresh"}, json::serialize(order)});
 }
 
-status logs(const context& command, const std::string& name) {
-  return report(command, {"GET", {"servers", name, "log"}}, [](const json::value& log) {
-    for (const auto& line : log.at("lines").as_array())
-      say(line.as_string());
-  });
+status restart(const context& command, const std::string& name) {
+  return report_reading(command, {"POST", {"servers", name, "restart"}});
 }
 
 status export_fleet(const context& command, bool with_secrets) {

@@ -2,10 +2,12 @@
 
 #include "adapters/config/surroundings.hpp"
 #include "adapters/http/parser.hpp"
+#include "adapters/io/line_splitter.hpp"
 #include "adapters/system/files.hpp"
 #include "adapters/system/process.hpp"
 #include "adapters/system/unix_socket.hpp"
 #include "messages/limits.hpp"
+#include "messages/own_json.hpp"
 #include "messages/text.hpp"
 
 #include <boost/algorithm/string.hpp>
@@ -27,36 +29,84 @@ std::string encoded(std::string_view text) {
   return boost::urls::encode(text, boost::urls::unreserved_chars);
 }
 
-boost::json::value parse_report(std::string_view text) {
-  boost::json::parse_options options;
-  options.allow_invalid_utf8 = true;
-  boost::json::error_code gives_null;
-  return boost::json::parse(text, gives_null, {}, options);
-}
+class whole_body final : public node_client::body_reader {
+public:
+  std::optional<failure> on_piece(std::string_view piece) override {
+    text += piece;
+    return std::nullopt;
+  }
+
+  std::string text;
+};
+
+/// The node writes each report as one `data` line.
+class report_events final : public node_client::body_reader {
+public:
+  explicit report_events(std::function<void(const boost::json::value&)> take)
+    : take_(std::move(take)) {}
+
+  std::optional<failure> on_piece(std::string_view piece) override {
+    constexpr std::string_view field = "data: ";
+    std::optional<failure> problem;
+    lines_.feed(piece, [&](const std::optional<std::string>& line) {
+      if (!line || !line->starts_with(field))
+        return;
+      const auto report = parse_own_json(std::string_view{*line}.substr(field.size()));
+      if (const auto* const error = report.as_object().if_contains("error"))
+        problem = failure_from_json(*error);
+      else
+        take_(report);
+    });
+    return problem;
+  }
+
+private:
+  std::function<void(const boost::json::value&)> take_;
+  line_splitter lines_{limits::result_bytes};
+};
 
 class response_reader final : private http::parser::events {
 public:
-  outcome<std::string> read(const descriptor& socket) {
-    while (!is_whole_) {
-      const auto data = read_some(socket.number());
-      if (data.empty())
-        return unavailable("the node closed the connection before it answered");
-      parser_.feed(data);
+  response_reader(const descriptor& socket, node_client::body_reader& reader)
+    : socket_(socket), reader_(reader) {}
+
+  std::optional<failure> read() {
+    while (!is_whole_ && !problem_) {
+      const auto data = read_some(socket_.number());
+      if (!data.empty())
+        parser_.feed(data);
+      else if (parser_.feed_end(); !is_whole_)
+        return unavailable("the node closed the connection");
     }
-    if (parser_.current().status < 300)
-      return std::move(body_);
-    return failure_from_json(parse_report(body_))
+    if (is_success())
+      return problem_;
+    return failure_from_json(parse_own_json(refusal_))
         .value_or(unavailable(fmt::format("the node answered HTTP {}", parser_.current().status)));
   }
 
 private:
-  void on_head(const http::head& /*parsed*/) override {}
-  void on_body(std::string_view piece) override { body_ += piece; }
+  [[nodiscard]] bool is_success() const { return parser_.current().status < 300; }
+
+  void on_head(const http::head& /*parsed*/) override {
+    if (is_success())
+      problem_ = reader_.on_begin(socket_);
+  }
+
+  void on_body(std::string_view piece) override {
+    if (!is_success())
+      refusal_ += piece;
+    else if (!problem_)
+      problem_ = reader_.on_piece(piece);
+  }
+
   void on_complete() override { is_whole_ = true; }
   void on_malformed(const std::string& /*cause*/, bool /*is_too_large*/) override {}
 
+  const descriptor& socket_;
+  node_client::body_reader& reader_;
   http::parser parser_{http::parser::reading::responses, *this};
-  std::string body_;
+  std::string refusal_;
+  std::optional<failure> problem_;
   bool is_whole_ = false;
 };
 
@@ -104,21 +154,35 @@ bool node_client::wait_until_stopped() const {
 }
 
 outcome<std::string> node_client::fetch(const request& wanted) const {
+  whole_body body;
+  if (auto problem = stream(wanted, body))
+    return *problem;
+  return std::move(body.text);
+}
+
+std::optional<failure> node_client::stream(const request& wanted, body_reader& reader) const {
   descriptor socket;
-  return exchange_on(socket, wanted);
+  return exchange_on(socket, wanted, reader);
+}
+
+failure node_client::follow(const request& wanted,
+                            const std::function<void(const boost::json::value&)>& take) const {
+  report_events events{take};
+  return stream(wanted, events).value_or(unavailable("the node ended the stream"));
 }
 
 outcome<boost::json::value> node_client::fetch_json(const request& wanted) const {
   const auto body = fetch(wanted);
   if (!body)
     return body.error();
-  return parse_report(*body);
+  return parse_own_json(*body);
 }
 
 outcome<descriptor> node_client::attach() const {
   descriptor socket;
-  if (const auto upgraded = exchange_on(socket, {"POST", {"attach"}}); !upgraded)
-    return upgraded.error();
+  whole_body none;
+  if (auto problem = exchange_on(socket, {"POST", {"attach"}}, none))
+    return *problem;
   return socket;
 }
 
@@ -135,7 +199,8 @@ outcome<descriptor> node_client::start_and_attach() const {
   }
 }
 
-outcome<std::string> node_client::exchange_on(descriptor& socket, const request& wanted) const {
+std::optional<failure> node_client::exchange_on(descriptor& socket, const request& wanted,
+                                                body_reader& reader) const {
   socket = connect_to_unix_socket(files_.socket());
   if (!socket)
     return unavailable(fmt::format("no node runs in {}; start one with \"fleetgate serve\" or "
@@ -155,7 +220,7 @@ outcome<std::string> node_client::exchange_on(descriptor& socket, const request&
             fmt::format("{} {} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n"
                         "Content-Length: {}\r\n\r\n{}",
                         wanted.method, target, printable(*token), wanted.body.size(), wanted.body));
-  return response_reader{}.read(socket);
+  return response_reader{socket, reader}.read();
 }
 
 } // namespace fleetgate

@@ -6,6 +6,7 @@
 
 #include <boost/json/value.hpp>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,22 @@ public:
   /// The same for a report of the node's own.
   [[nodiscard]] outcome<boost::json::value> fetch_json(const request& wanted) const;
 
+  /// Takes a successful response as it comes. A failure ends the request.
+  class body_reader {
+  public:
+    virtual std::optional<failure> on_begin(const descriptor& /*socket*/) { return std::nullopt; }
+    virtual std::optional<failure> on_piece(std::string_view piece) = 0;
+
+  protected:
+    ~body_reader() = default;
+  };
+
+  [[nodiscard]] std::optional<failure> stream(const request& wanted, body_reader& reader) const;
+
+  /// Gives each report of an event stream to `take`. Returns why the stream has ended.
+  [[nodiscard]] failure follow(const request& wanted,
+                               const std::function<void(const boost::json::value&)>& take) const;
+
   /// A connection that carries MCP lines for a session in the current directory.
   [[nodiscard]] outcome<descriptor> attach() const;
 
@@ -47,7 +64,8 @@ public:
   [[nodiscard]] outcome<descriptor> start_and_attach() const;
 
 private:
-  [[nodiscard]] outcome<std::string> exchange_on(descriptor& socket, const request& wanted) const;
+  [[nodiscard]] std::optional<failure> exchange_on(descriptor& socket, const request& wanted,
+                                                   body_reader& reader) const;
 
   data_directory files_;
   /// The command's own, or empty if it has been deleted.

@@ -47,7 +47,7 @@ private:
       if (line)
         forward(*line);
       else
-        to_client_ += compose::too_large({}).str() + "\n";
+        to_client_ += compose::too_large().str() + "\n";
     });
     // If this fails, the socket's end shows at the next poll.
     write_all(socket_.number(), std::exchange(to_node_, {}));

@@ -7,10 +7,19 @@
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <cstdlib>
+
 #include <unistd.h>
 
 namespace fleetgate::terminal {
 namespace {
+
+/// A command that follows something would otherwise outlive the pipe that it writes to.
+void print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text) && errno == EPIPE)
+    std::quick_exit(1);
+}
 
 void indent_value(raw::reader& source, std::string& out, std::size_t depth) {
   const char opening = source.peek();
@@ -37,7 +46,7 @@ void indent_value(raw::reader& source, std::string& out, std::size_t depth) {
 } // namespace
 
 void say(std::string_view line) {
-  write_all(STDOUT_FILENO, printable(line) + "\n");
+  print(printable(line) + "\n");
 }
 
 void remark(std::string_view line) {
@@ -55,18 +64,26 @@ void table(const std::vector<std::vector<std::string>>& rows) {
       text += fmt::format("{:<{}}", printable(row[column]), widths[column] + 2);
     text.erase(text.find_last_not_of(' ') + 1).append("\n");
   }
-  write_all(STDOUT_FILENO, text);
+  print(text);
 }
 
 void json(std::string_view text) {
   raw::reader source{text};
   std::string out;
   indent_value(source, out, 0);
-  write_all(STDOUT_FILENO, out + "\n");
+  print(out + "\n");
 }
 
 void json(const boost::json::value& value) {
   json(std::string_view{boost::json::serialize(value)});
+}
+
+void json_line(const boost::json::value& value) {
+  print(boost::json::serialize(value) + "\n");
+}
+
+void clear() {
+  print(isatty(STDOUT_FILENO) != 0 ? "\033[H\033[J" : "\n");
 }
 
 int fail(const failure& problem, bool as_json) {

@@ -23,6 +23,12 @@ void table(const std::vector<std::vector<std::string>>& rows);
 void json(std::string_view text);
 void json(const boost::json::value& value);
 
+/// One of many reports, on a line of its own.
+void json_line(const boost::json::value& value);
+
+/// Makes room for the next view of something that is watched.
+void clear();
+
 /// Prints a failure, and gives the exit status for it.
 int fail(const failure& problem, bool as_json);
 

@@ -25,7 +25,7 @@ constexpr word_list client_only_keys{
     "transportType trust version"};
 /// Keys that are spelt right, but that Fleetgate does not act on, or not in every entry.
 constexpr word_list inactive_keys{
-    "pin binds idle_stop_s auth oauth scopes headersHelper sandbox sandboxEnabled tools "
+    "pin binds auth oauth scopes headersHelper sandbox sandboxEnabled tools "
     "command args cwd env envFile env_vars url headers tool_timeout_sec startup_timeout_sec"};
 
 struct skip {

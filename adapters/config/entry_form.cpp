@@ -68,6 +68,8 @@ server_settings read_settings(entry_fields& fields) {
       fields.spelling({"start_timeout_s", "startup_timeout_sec", "startup_timeout_ms"});
   const auto start_unit = start_key.ends_with("_ms") ? milliseconds{1} : seconds{1};
   settings.start_timeout = fields.duration(start_key, start_unit).value_or(settings.start_timeout);
+  settings.max_timeout = fields.duration("max_timeout_s", seconds{1});
+  settings.idle_stop = fields.duration("idle_stop_s", seconds{1});
   settings.max_concurrency =
       fields.count("max_concurrency", limits::open_requests).value_or(settings.max_concurrency);
   read_tool_lists(settings, fields);

@@ -77,6 +77,10 @@ void write_settings(json::object& out, const server_settings& settings) {
     out["isolation"] = boost::describe::enum_to_string(settings.isolation, "");
   if (settings.timeout != defaults.timeout)
     out["timeout_s"] = in_seconds(settings.timeout);
+  if (settings.max_timeout)
+    out["max_timeout_s"] = in_seconds(*settings.max_timeout);
+  if (settings.idle_stop)
+    out["idle_stop_s"] = in_seconds(*settings.idle_stop);
   if (settings.start_timeout != defaults.start_timeout)
     out["start_timeout_s"] = in_seconds(settings.start_timeout);
   if (settings.max_concurrency != defaults.max_concurrency)

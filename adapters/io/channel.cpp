@@ -18,12 +18,6 @@ channel_ptr open_pipe(io_context& io, descriptor end) {
   return make_channel(pipe_stream{io, end.release()});
 }
 
-void when_readable(io_context& io, descriptor source, std::function<void()> on_ready) {
-  auto stream = std::make_shared<pipe_stream>(io, source.release());
-  stream->async_wait(pipe_stream::wait_read,
-                     [stream, on_ready = std::move(on_ready)](auto) { on_ready(); });
-}
-
 void after(io_context& io, milliseconds delay, std::function<void()> action) {
   auto timer = std::make_shared<asio::steady_timer>(io, delay);
   timer->async_wait([timer, action = std::move(action)](auto) { action(); });

@@ -60,9 +60,6 @@ using channel_ptr = std::shared_ptr<channel>;
 
 channel_ptr open_pipe(io_context& io, descriptor end);
 
-/// Calls `on_ready` once `source` can be read.
-void when_readable(io_context& io, descriptor source, std::function<void()> on_ready);
-
 void after(io_context& io, milliseconds delay, std::function<void()> action);
 
 /// Runs `work`, which may block, on a thread of its own, and then `done` on the loop. Only `done`

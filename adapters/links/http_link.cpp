@@ -11,7 +11,7 @@ public:
   http_link(birth origin, upstream_session_ptr session)
     : actor(origin), session_(std::move(session)) {}
 
-  void on_start() { tell(session_->child, link_opened{self()}); }
+  void on(start_up /*order*/) { tell(session_->child, link_opened{self()}); }
 
   void on(to_server order) {
     if (!session_->child)

@@ -3,13 +3,13 @@
 #include "adapters/io/line_splitter.hpp"
 #include "adapters/links/launch_plan.hpp"
 #include "adapters/links/server_text.hpp"
+#include "adapters/system/keeper.hpp"
+#include "adapters/system/reaper.hpp"
 #include "messages/actor.hpp"
 #include "messages/redactor.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>
-
-#include <csignal>
 
 namespace fleetgate {
 namespace {
@@ -17,20 +17,22 @@ namespace {
 /// A process's three pipes. It always drains both outputs, so that the server never stalls on one.
 class process_link : public actor<process_link, link_handle> {
 public:
-  process_link(birth origin, io_context& io, open_link order, running_process process)
-    : actor(origin), io_(io), child_(std::move(order.child)), server_(order.server->id),
-      redact_(order.server->entry.how), process_id_(process.id),
-      exit_notice_(std::move(process.exit_notice)), input_(open_pipe(io, std::move(process.input))),
-      output_(open_pipe(io, std::move(process.output))),
-      errors_(open_pipe(io, std::move(process.errors))) {}
+  process_link(birth origin, io_context& io, open_link order, kept_process kept)
+    : actor(origin), child_(std::move(order.child)), server_(order.server->id),
+      redact_(order.server->entry.how), process_id_(kept.process.id),
+      keeper_(open_pipe(io, std::move(kept.control))),
+      input_(open_pipe(io, std::move(kept.process.input))),
+      output_(open_pipe(io, std::move(kept.process.output))),
+      errors_(open_pipe(io, std::move(kept.process.errors))) {}
 
-  void on_start() {
-    tell(child_, link_opened{self()});
+  void on(start_up /*order*/) {
+    tell(child_, link_opened{self(), process_id_});
     output_->read([this, alive = self()](std::string_view data) { on_output(data); },
                   [this, alive = self()](const std::string&) { on_output_end(); });
     errors_->read([this, alive = self()](std::string_view data) { on_errors(data); },
                   [this, alive = self()](const std::string&) { on_errors_end(); });
-    when_readable(io_, std::move(exit_notice_), [this, alive = self()] { on_exit_notice(); });
+    keeper_->read([this, alive = self()](std::string_view data) { on_ending(data); },
+                  [this, alive = self()](const std::string&) { on_tree_gone(); });
   }
 
   void on(const to_server& order) {
@@ -38,7 +40,7 @@ public:
       return;
     const bool is_clogged =
         input_->backlog() + order.text.size() > limits::connection_backlog_bytes;
-    if (is_clogged || stage_ != stage::running)
+    if (is_clogged || is_stopping_)
       return tell(child_, transfer_failed{order.transfer, transfer_fault::broken,
                                           is_clogged ? clogged() : closing()});
     input_->output() << order.text << "\n";
@@ -57,19 +59,19 @@ public:
   /// A pipe has no exchanges to end.
   void on(abort_transfer /*order*/) {}
 
-  void on(close_link /*order*/) { advance_to(stage::input_closed); }
+  void on(close_link /*order*/) {
+    awaits_tree_ = true;
+    stop(keeper::stop_after_grace);
+  }
 
-  void on(wake_up /*notice*/) {
-    if (now() < deadline_)
-      wake_by(deadline_);
-    else
-      advance_to(stage_ == stage::input_closed ? stage::terminated : stage::killed);
+  void on(wake_up /*notice*/) { finish_if_done(); }
+
+  void recover(const failure& problem) {
+    cause_ = "was ended: " + problem.message;
+    stop(keeper::stop_now);
   }
 
 private:
-  /// Stopping is ask, wait, kill.
-  enum class stage : std::uint8_t { running, input_closed, terminated, killed };
-
   static failure clogged() { return {failure_code::child_busy, "is not reading its input", true}; }
   static failure closing() { return {failure_code::child_unavailable, "is exiting", true}; }
 
@@ -79,7 +81,7 @@ private:
         return on_line(std::move(*line));
       // Whose answer it was cannot be known, so all calls must fail.
       cause_ = oversized_message();
-      advance_to(stage::terminated);
+      stop(keeper::stop_now);
     });
     send_log();
   }
@@ -120,7 +122,8 @@ private:
   void on_output_end() {
     on_output("\n");
     output_ended_ = true;
-    advance_to(stage::input_closed);
+    stop(keeper::stop_after_grace);
+    finish_if_done();
   }
 
   void on_errors_end() {
@@ -129,63 +132,71 @@ private:
     finish_if_done();
   }
 
-  void on_exit_notice() {
-    exited_ = true;
-    // What a launcher leaves behind may still hold the pipes.
-    advance_to(stage::terminated);
+  void on_ending(std::string_view line) {
+    if (cause_.empty())
+      cause_ = line.substr(0, line.find('\n'));
+    is_stopping_ = true;
+    exited_at_ = now();
+    finish_if_done();
   }
 
-  void advance_to(stage next) {
-    if (child_ && next > stage_) {
-      stage_ = next;
-      input_->finish();
-      if (next != stage::input_closed)
-        signal_group(process_id_, next == stage::terminated ? SIGTERM : SIGKILL);
-      deadline_ = next == stage::killed ? never : now() + limits::process_exit_wait;
-      wake_by(deadline_);
+  void on_tree_gone() {
+    tree_gone_ = true;
+    if (exited_at_ == never) {
+      kill_group(process_id_);
+      return on_ending("was ended, as its keeper was killed");
     }
     finish_if_done();
   }
 
-  /// Waits for the ends of the pipes, so that a last answer or a last word is not lost.
-  void finish_if_done() {
-    const bool is_drained = (output_ended_ && errors_ended_) || stage_ == stage::killed;
-    if (!child_ || !exited_ || !is_drained)
-      return;
-    signal_group(process_id_, SIGKILL);
-    const auto ending = reap(process_id_);
-    for (const auto& pipe : {input_, output_, errors_})
-      pipe->close();
-    cancel_wake_up();
-    tell(std::exchange(child_, nullptr), link_closed{cause_.empty() ? ending : cause_});
+  void stop(std::string_view order) {
+    is_stopping_ = true;
+    input_->finish();
+    keeper_->output() << order;
+    keeper_->flush();
   }
 
-  io_context& io_;
+  /// Waits for the ends of the pipes, so that a last answer or a last word is not lost; but not for
+  /// long, since what a launcher leaves behind may hold them.
+  void finish_if_done() {
+    if (!child_ || exited_at_ == never || (awaits_tree_ && !tree_gone_))
+      return;
+    if (const auto due = exited_at_ + limits::last_output_wait;
+        now() < due && !(output_ended_ && errors_ended_))
+      return wake_by(due);
+    for (const auto& pipe : {keeper_, input_, output_, errors_})
+      pipe->close();
+    cancel_wake_up();
+    tell(std::exchange(child_, nullptr), link_closed{cause_});
+  }
+
   /// Null once the link has closed.
   child_handle child_;
   std::string server_;
   redactor redact_;
   int process_id_;
-  descriptor exit_notice_;
+  channel_ptr keeper_;
   channel_ptr input_;
   channel_ptr output_;
   channel_ptr errors_;
   line_splitter output_lines_{limits::result_bytes};
   line_splitter error_lines_{limits::server_log_bytes};
   std::vector<std::string> unsent_log_;
-  stage stage_ = stage::running;
-  time_point deadline_ = never;
-  bool exited_ = false;
+  bool is_stopping_ = false;
+  /// A link that was asked to close leaves no process behind. After a crash, calls must not wait.
+  bool awaits_tree_ = false;
+  time_point exited_at_ = never;
+  bool tree_gone_ = false;
   bool output_ended_ = false;
   bool errors_ended_ = false;
   std::string cause_;
 };
 
-outcome<running_process> start(const server_entry& entry, const std::string& workspace) {
-  auto plan = plan_launch(entry, workspace);
+outcome<kept_process> start(const server_entry& entry, const std::string& workspace) {
+  const auto plan = plan_launch(entry, workspace);
   if (!plan)
     return plan.error();
-  auto process = start_process(std::move(*plan));
+  auto process = start_kept_process(*plan);
   if (process)
     return process;
   return failure{process.error().code,
@@ -195,7 +206,7 @@ outcome<running_process> start(const server_entry& entry, const std::string& wor
 } // namespace
 
 void open_process_link(loop& home, io_context& io, open_link order) {
-  const auto started = std::make_shared<outcome<running_process>>();
+  const auto started = std::make_shared<outcome<kept_process>>();
   auto work = [started, server = order.server, workspace = order.directory] {
     *started = start(server->entry, workspace);
   };

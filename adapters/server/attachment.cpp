@@ -52,7 +52,7 @@ private:
       return;
     lines_.feed(data, [this](std::optional<std::string> line) {
       if (!line)
-        return write(compose::too_large({}));
+        return write(compose::too_large());
       if (auto texts = split_batch(*line); !texts.empty() && line->size() <= limits::request_bytes)
         return tell(session_, batch_from_client{std::move(texts), {self(), ++last_exchange_}});
       auto parsed = rpc_message::parse(std::move(*line));

@@ -11,12 +11,14 @@
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
 
+#include <boost/json.hpp>
+
 namespace fleetgate {
 namespace {
 
 using session_kind = intent::session_choice::kind;
 
-std::string mint_session_id() {
+std::string mint_id() {
   return to_hex(random_bytes(16));
 }
 
@@ -25,9 +27,10 @@ public:
   connection(birth origin, std::shared_ptr<gate> shared, channel_ptr stream)
     : actor(origin), gate_(std::move(shared)), stream_(std::move(stream)) {}
 
-  void on_start() {
-    stream_->read([this, alive = self()](std::string_view data) { on_bytes(data); },
-                  [this, alive = self()](const std::string&) { hang_up(); });
+  void on(start_up /*order*/) {
+    stream_->read(
+        [this, alive = self()](std::string_view data) { guarded([&] { on_bytes(data); }); },
+        [this, alive = self()](const std::string&) { hang_up(); });
     enter(stage::reading);
   }
 
@@ -54,9 +57,10 @@ public:
     const auto who = std::exchange(opening_, std::nullopt).value();
     if (stage_ != stage::answering)
       return tell(opened.session, close_session{});
-    if (!who.nonce.empty())
-      reply_.add_header(http::session_header, who.nonce);
-    converse_with(gate_->sessions.add(who, std::move(opened.session), now()));
+    const auto id = who.nonce.empty() ? "" : mint_id();
+    if (!id.empty())
+      reply_.add_header(http::session_header, id);
+    converse_with(gate_->sessions.add(who, id, std::move(opened.session), now()));
   }
 
   void on(const session_refused& refused) {
@@ -68,8 +72,15 @@ public:
   void on(const control_reply& answer) {
     if (stage_ != stage::answering)
       return;
-    if (const auto* const problem = std::get_if<failure>(&answer.report))
+    const auto* const problem = std::get_if<failure>(&answer.report);
+    if (problem != nullptr && reply_.is_streaming()) {
+      const boost::json::object last{{"error", to_json(*problem)}};
+      reply_.send_event(splice{boost::json::serialize(last)}, {});
+      reply_.end_stream();
+    } else if (problem != nullptr)
       reply_.send_problem(*problem);
+    else if (auto* const following = std::get_if<intent::follow>(&intent_))
+      send_next(*following, answer.report);
     else
       std::get<intent::control>(intent_).present(reply_, answer.report);
   }
@@ -81,8 +92,11 @@ public:
       prime_at_ = never;
       tell(lease_->session, make_resumable{{self(), exchange_}});
     }
+    if (now() >= repeat_at_ && stage_ == stage::answering)
+      carry_out(std::get<intent::follow>(intent_));
+    wake_by(std::min(prime_at_, repeat_at_));
     if (now() < deadline_)
-      return wake_by(std::min(deadline_, prime_at_));
+      return wake_by(deadline_);
     // A large response may take longer than this to cross a slow line.
     const auto unread = stream_->backlog();
     if (stage_ != stage::answering && (unread == 0 || unread == std::exchange(unread_, unread)))
@@ -95,6 +109,15 @@ public:
   }
 
   void on_idle() { advance(); }
+
+  void recover(const failure& problem) {
+    if (stage_ == stage::gone)
+      return;
+    if (lease_ || reply_.is_streaming() || reply_.is_done())
+      return hang_up();
+    refuse({status_for(problem.code), problem});
+    advance();
+  }
 
 private:
   enum class stage : std::uint8_t { reading, answering, lingering, gone };
@@ -194,7 +217,7 @@ private:
     if (era == session_kind::stateless)
       if (auto lease = gate_->sessions.find_stateless(caller, directory))
         return converse_with(std::move(lease));
-    opening_ = {caller, {directory}, era == session_kind::new_legacy ? mint_session_id() : ""};
+    opening_ = {caller, {directory}, era == session_kind::new_legacy ? mint_id() : ""};
     const secret seal{random_bytes(16)};
     tell(gate_->supervisor,
          open_session{*opening_, exchange{self()}, seal, era == session_kind::new_legacy});
@@ -211,11 +234,30 @@ private:
     tell(gate_->supervisor, control_request{request_.caller, std::move(order.command), self()});
   }
 
+  void carry_out(const intent::follow& order) {
+    repeat_at_ = never;
+    tell(gate_->supervisor, control_request{request_.caller, order.command, self()});
+  }
+
+  void send_next(intent::follow& order, const control_report& report) {
+    reply_.send_event(splice{order.describe(report, order.command)}, {});
+    // A reader that lags gets fewer reports, and not a backlog of them.
+    const bool lags = stream_->backlog() > limits::pipelined_backlog_bytes;
+    repeat_at_ = now() + (lags ? limits::log_wait : order.pause);
+    wake_by(repeat_at_);
+  }
+
+  void carry_out(const intent::record& order) {
+    parser_.stop();
+    enter(stage::gone);
+    gate_->start_trace(request_.caller.value(), stream_, order.with_payloads);
+  }
+
   void carry_out(const intent::attach& order) {
     parser_.stop();
     enter(stage::gone);
     serve_attachment(home(), gate_->supervisor,
-                     {request_.caller.value(), {order.directory}, mint_session_id()}, stream_);
+                     {request_.caller.value(), {order.directory}, mint_id()}, stream_);
   }
 
   /// Refuses the request if there is no such session.
@@ -294,7 +336,7 @@ private:
   }
 
   void release_session() {
-    prime_at_ = never;
+    prime_at_ = repeat_at_ = never;
     if (const auto lease = std::exchange(lease_, nullptr))
       lease->last_used = now();
   }
@@ -307,6 +349,8 @@ private:
   time_point deadline_;
   /// When a legacy call has taken long enough to be made resumable.
   time_point prime_at_ = never;
+  /// When to ask for the next report that is being followed.
+  time_point repeat_at_ = never;
   /// The backlog when the last deadline passed.
   std::size_t unread_ = 0;
 

@@ -13,7 +13,7 @@ public:
              std::vector<std::shared_ptr<listener>> listeners)
     : actor(origin), gate_(std::move(shared)), listeners_(std::move(listeners)) {}
 
-  void on_start() {
+  void on(start_up /*order*/) {
     tell(gate_->supervisor, watch_tokens{self()});
     on(wake_up{});
   }
@@ -28,8 +28,8 @@ public:
   }
 
   void on(wake_up /*notice*/) {
-    gate_->sessions.close_idle(now());
-    wake_by(now() + limits::session_idle / 16);
+    gate_->sessions.close_unused_since(now() - gate_->session_idle);
+    wake_by(now() + gate_->session_idle / 16);
   }
 
 private:

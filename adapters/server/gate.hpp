@@ -8,10 +8,15 @@
 #include "messages/interfaces.hpp"
 #include "messages/loop.hpp"
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 namespace fleetgate {
+
+/// Takes over a connection, and answers on it with a trace.
+using trace_starter =
+    std::function<void(const verified_caller& caller, channel_ptr stream, bool with_payloads)>;
 
 /// What all of a node's connections share. It lives on the served loop.
 struct gate {
@@ -19,6 +24,9 @@ struct gate {
   authenticator tokens;
   origin_policy origins;
   data_directory files;
+  trace_starter start_trace;
+  /// How long a legacy HTTP session lasts without a request or a stream.
+  milliseconds session_idle;
   session_table sessions;
   /// Exchanges are numbered across connections, since several can share a session.
   std::uint64_t last_exchange = 0;

@@ -46,12 +46,25 @@ struct control {
   std::function<void(response& reply, const control_report& report)> present;
 };
 
+/// Ask the supervisor again and again, and send each report as an event.
+struct follow {
+  control_command command;
+  /// Gives the event, or nothing if there is no news, and moves the command on to the next.
+  std::string (*describe)(const control_report& report, control_command& command) = nullptr;
+  milliseconds pause{};
+};
+
+/// Turn the connection into that of a trace.
+struct record {
+  bool with_payloads = false;
+};
+
 /// Turn the connection into that of a `fleetgate stdio`.
 struct attach {
   std::string directory;
 };
 
-using any = std::variant<converse, answered, end_session, control, attach>;
+using any = std::variant<converse, answered, end_session, control, follow, record, attach>;
 
 } // namespace intent
 } // namespace fleetgate

@@ -110,7 +110,10 @@ int status_for(failure_code code) {
   case failure_code::child_timeout:
   case failure_code::refresh_deadline_exceeded:
     return 504;
+  case failure_code::internal_error:
+    return 500;
   case failure_code::child_busy:
+  case failure_code::circuit_open:
   case failure_code::catalog_snapshot_incomplete:
   case failure_code::reingestion_unreconciled:
   case failure_code::store_unavailable:

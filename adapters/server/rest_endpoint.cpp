@@ -159,6 +159,36 @@ plan stop(const rest_call& call) {
                            [](const snapshot& catalog) { return rest::describe(catalog.stamp); });
 }
 
+// -- Inspection -----------------------------------------------------------------------------------
+
+plan show_log(const rest_call& call) {
+  const auto after = call.parameter("after");
+  const report_log order{{call.name, call.directory}, to_number<std::uint64_t>(after)};
+  if (!after.empty() && !order.after)
+    return failure{failure_code::invalid_input,
+                   R"("after" must be the "next" of an earlier answer)"};
+  if (call.parameter("follow") != "true")
+    return report<log_report>(order);
+  return intent::any{intent::follow{order, [](const control_report& answer, control_command& next) {
+                                      const auto& log = std::get<log_report>(answer);
+                                      std::get<report_log>(next).after = log.next;
+                                      return log.lines.empty()
+                                                 ? std::string{}
+                                                 : json::serialize(rest::describe(log));
+                                    }}};
+}
+
+plan show_actors(const rest_call& call) {
+  if (call.parameter("watch") != "true")
+    return report<actor_report>(report_actors{call.name});
+  return intent::any{intent::follow{report_actors{call.name},
+                                    [](const control_report& answer, control_command&) {
+                                      return json::serialize(
+                                          rest::describe(std::get<actor_report>(answer)));
+                                    },
+                                    limits::watch_interval}};
+}
+
 struct route_entry {
   std::string_view method;
   std::string_view path;
@@ -174,8 +204,15 @@ constexpr auto routes = std::to_array<route_entry>({
      [](call asked) {
        return report<import_report>(remove_server{{asked.name, asked.directory}});
      }},
-    {"GET", "servers/*/log",
-     [](call asked) { return report<log_report>(report_log{{asked.name, asked.directory}}); }},
+    {"GET", "servers/*/log", show_log},
+    {"POST", "servers/*/restart",
+     [](call asked) {
+       return report<refresh_report>(restart_server{{asked.name, asked.directory}});
+     }},
+    {"GET", "actors", show_actors},
+    {"GET", "actors/*", show_actors},
+    {"POST", "trace",
+     [](call asked) { return plan{intent::record{asked.parameter("payloads") == "true"}}; }},
     {"POST", "import",
      [](call asked) { return report<import_report>(rest::read_import(asked.body)); }},
     {"GET", "export", export_fleet},

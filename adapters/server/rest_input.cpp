@@ -2,6 +2,7 @@
 
 #include "adapters/config/entry_json.hpp"
 #include "adapters/config/surroundings.hpp"
+#include "messages/own_json.hpp"
 #include "messages/text.hpp"
 
 #include <boost/json.hpp>
@@ -28,10 +29,7 @@ public:
   }
 
   static form parse(std::string_view body) {
-    json::parse_options options;
-    options.allow_invalid_utf8 = true;
-    json::error_code malformed;
-    return form{json::parse(body.empty() ? "{}" : body, malformed, {}, options)};
+    return form{parse_own_json(body.empty() ? "{}" : body)};
   }
 
   template <class Value>

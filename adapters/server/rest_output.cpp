@@ -3,6 +3,7 @@
 #include "messages/text.hpp"
 
 #include <boost/json.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -54,6 +55,27 @@ json::object describe(const server_status& status) {
   return described;
 }
 
+json::object describe(const actor_status& status, time_point taken) {
+  json::object described{
+      {"id", fmt::format("{}-{}", status.kind, status.id)},
+      {"kind", status.kind},
+      {"parent", nullptr},
+      {"label", printable(status.label)},
+      {"state", status.state},
+      {"mailbox", status.mailbox},
+      {"messages", status.messages},
+      {"open_calls", status.open_calls},
+      {"restarts", status.restarts},
+      {"last_error", describe(status.last_error)},
+      {"pid", status.process != 0 ? json::value(status.process) : json::value()}};
+  if (status.parent != 0)
+    described["parent"] = fmt::format("supervisor-{}", status.parent);
+  auto& events = described["events"].emplace_array();
+  for (const auto& [time, text] : status.events)
+    events.push_back(json::object{{"age_ms", (taken - time) / milliseconds{1}}, {"event", text}});
+  return described;
+}
+
 json::object& object_at(json::object& parent, std::string_view name) {
   return parent.emplace(name, json::object{}).first->value().get_object();
 }
@@ -89,7 +111,14 @@ json::object describe(const import_report& imported) {
 }
 
 json::object describe(const log_report& log) {
-  return {{"lines", json::value_from(log.lines)}};
+  return {{"lines", json::value_from(log.lines)}, {"next", log.next}, {"skipped", log.skipped}};
+}
+
+json::object describe(const actor_report& census) {
+  json::array actors;
+  for (const auto& status : census.actors)
+    actors.push_back(describe(status, census.taken));
+  return {{"actors", std::move(actors)}};
 }
 
 json::object describe_tokens(const snapshot& catalog) {

@@ -12,6 +12,7 @@ boost::json::object describe(const fleet_report& fleet);
 boost::json::object describe(const refresh_report& refreshed);
 boost::json::object describe(const import_report& imported);
 boost::json::object describe(const log_report& log);
+boost::json::object describe(const actor_report& census);
 boost::json::object describe(const generation_stamp& stamp);
 
 boost::json::object describe_tokens(const snapshot& catalog);

@@ -35,11 +35,12 @@ session_lease session_table::find_stateless(const verified_caller& caller,
   return found == stateless_.end() ? nullptr : found->second;
 }
 
-session_lease session_table::add(const audience& who, session_handle session, time_point now) {
-  if (!who.nonce.empty())
+session_lease session_table::add(const audience& who, const std::string& id, session_handle session,
+                                 time_point now) {
+  if (!id.empty())
     make_room_for(who.caller);
-  auto& lease = who.nonce.empty() ? stateless_[{who.caller.principal(), who.place.directory}]
-                                  : legacy_[who.nonce];
+  auto& lease =
+      id.empty() ? stateless_[{who.caller.principal(), who.place.directory}] : legacy_[id];
   if (lease)
     tell(session, close_session{});
   else
@@ -54,9 +55,9 @@ void session_table::close_legacy(std::string_view id) {
   }
 }
 
-void session_table::close_idle(time_point now) {
+void session_table::close_unused_since(time_point time) {
   close_where(legacy_, [&](const session_lease& lease) {
-    return !is_in_use(lease) && now - lease->last_used > limits::session_idle;
+    return !is_in_use(lease) && lease->last_used < time;
   });
 }
 

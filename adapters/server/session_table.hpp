@@ -30,12 +30,13 @@ public:
   [[nodiscard]] session_lease find_stateless(const verified_caller& caller,
                                              const std::string& directory) const;
 
-  /// Adds the session that was opened for `who`, whose nonce is a legacy session's id. If two
+  /// Adds the session that was opened for `who`, under `id` if it is a legacy one. If two
   /// requests raced to open a stateless one, the first is kept.
-  session_lease add(const audience& who, session_handle session, time_point now);
+  session_lease add(const audience& who, const std::string& id, session_handle session,
+                    time_point now);
 
   void close_legacy(std::string_view id);
-  void close_idle(time_point now);
+  void close_unused_since(time_point time);
   void close_if(const std::function<bool(const verified_caller&)>& is_barred);
 
 private:

@@ -64,6 +64,10 @@ public:
       tell(order.supervisor, commit_failed{order.ticket, written.error()});
   }
 
+  static void turn_down(const commit& order, const failure& problem) {
+    tell(order.supervisor, commit_failed{order.ticket, problem});
+  }
+
 private:
   catalog_store store_;
 };

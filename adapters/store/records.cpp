@@ -1,5 +1,7 @@
 #include "adapters/store/records.hpp"
 
+#include "messages/own_json.hpp"
+
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -11,13 +13,6 @@ namespace {
 namespace json = boost::json;
 using names = std::vector<std::string>;
 using text_map = std::map<std::string, std::string>;
-
-json::value parse(std::string_view record) {
-  // Paths and variables are bytes, and need not be UTF-8.
-  json::parse_options options;
-  options.allow_invalid_utf8 = true;
-  return json::parse(record, {}, options);
-}
 
 template <class Value = std::string>
 Value get(const json::value& object, std::string_view name) {
@@ -78,6 +73,10 @@ json::object encode_settings(const server_settings& settings) {
                       {"disabled_tools", json::value_from(settings.disabled_tools)}};
   if (settings.prefix)
     record["prefix"] = *settings.prefix;
+  if (settings.max_timeout)
+    record["max_timeout_ms"] = settings.max_timeout->count();
+  if (settings.idle_stop)
+    record["idle_stop_ms"] = settings.idle_stop->count();
   if (settings.enabled_tools)
     record["enabled_tools"] = json::value_from(*settings.enabled_tools);
   return record;
@@ -94,6 +93,10 @@ server_settings decode_settings(const json::value& record) {
                            .disabled_tools = get<names>(record, "disabled_tools")};
   if (record.as_object().contains("prefix"))
     settings.prefix = get(record, "prefix");
+  if (record.as_object().contains("max_timeout_ms"))
+    settings.max_timeout = milliseconds{get<std::int64_t>(record, "max_timeout_ms")};
+  if (record.as_object().contains("idle_stop_ms"))
+    settings.idle_stop = milliseconds{get<std::int64_t>(record, "idle_stop_ms")};
   if (record.as_object().contains("enabled_tools"))
     settings.enabled_tools = get<names>(record, "enabled_tools");
   return settings;
@@ -124,7 +127,7 @@ std::string encode_manifest(const snapshot& catalog) {
 }
 
 manifest decode_manifest(std::string_view record) {
-  const auto value = parse(record);
+  const auto value = parse_own_json(record);
   manifest decoded{get<std::uint64_t>(value, "catalog_generation"), get(value, "snapshot_digest")};
   for (const auto& entry : value.at("listings").as_array()) {
     auto& digests = decoded.listings[{get(entry, "server"), get(entry, "scope")}];
@@ -147,12 +150,12 @@ std::string encode(const registration& server, const secret_box& box) {
 }
 
 registration decode_registration(std::string_view record, const secret_box& box) {
-  const auto value = parse(record);
+  const auto value = parse_own_json(record);
   auto id = server_id(get(value, "name"), get(value, "workspace"));
   const auto opened = box.open(get(value, "sealed"), id);
   if (!opened)
     throw std::runtime_error{"its secrets do not decrypt"};
-  const auto secrets = parse(opened->reveal());
+  const auto secrets = parse_own_json(opened->reveal());
   return {std::move(id),
           {get(value, "name"),
            get(value, "workspace"),
@@ -188,7 +191,7 @@ std::string encode(const listing& listed) {
 }
 
 listing decode_listing(std::string_view record) {
-  const auto value = parse(record);
+  const auto value = parse_own_json(record);
   listing listed{get<std::uint64_t>(value, "server_revision"),
                  {.version = parse_version(get(value, "protocol_version")).value(),
                   .announces_changes = get<bool>(value, "announces_changes"),
@@ -213,7 +216,7 @@ std::string encode(const token_record& token) {
 }
 
 token_record decode_token(std::string_view record) {
-  const auto value = parse(record);
+  const auto value = parse_own_json(record);
   return {get(value, "name"), get(value, "profile"), get(value, "digest")};
 }
 

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace fleetgate {
@@ -40,6 +41,15 @@ std::optional<failure> write_private(const std::filesystem::path& path, std::str
   if (!directory || fsync(directory.number()) != 0)
     return file_failure("write", path);
   return std::nullopt;
+}
+
+outcome<descriptor> create_private(const std::filesystem::path& path) {
+  descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, owner_only)};
+  // One that was there keeps its mode otherwise.
+  if (std::error_code unreadable;
+      !file || (is_regular_file(path, unreadable) && fchmod(file.number(), owner_only) != 0))
+    return failure{failure_code::invalid_input, file_failure("write", path).message};
+  return file;
 }
 
 descriptor lock_file(const std::filesystem::path& path, milliseconds wait) {

@@ -16,6 +16,9 @@ outcome<std::string> read_trimmed(const std::filesystem::path& path);
 /// Replaces the file durably and in one step. Only its owner can read it.
 std::optional<failure> write_private(const std::filesystem::path& path, std::string_view text);
 
+/// An empty file to write to, which only its owner can read.
+outcome<descriptor> create_private(const std::filesystem::path& path);
+
 /// An exclusive lock, which ends with its descriptor or its process. None if another process still
 /// holds it after `wait`.
 descriptor lock_file(const std::filesystem::path& path, milliseconds wait);

@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,12 +35,13 @@ std::vector<char*> as_c_strings(std::vector<std::string>& texts) {
   return pointers;
 }
 
-/// Returns 0, or the error's number.
-int spawn(pid_t& id, process_plan& plan, const std::array<int, 3>& streams) {
+} // namespace
+
+int spawn_process(process_plan plan, const standard_streams& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int target = STDIN_FILENO; const int stream : streams)
-    posix_spawn_file_actions_adddup2(&actions, stream, target++);
+  for (int target = STDIN_FILENO; const auto& stream : streams)
+    posix_spawn_file_actions_adddup2(&actions, stream.number(), target++);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawn_file_actions_addchdir_np(&actions, plan.directory.c_str());
 
@@ -57,48 +57,51 @@ int spawn(pid_t& id, process_plan& plan, const std::array<int, 3>& streams) {
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
+  pid_t id = 0;
   const int error =
       posix_spawn(&id, plan.program.c_str(), &actions, &attributes,
                   as_c_strings(plan.arguments).data(), as_c_strings(plan.environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  return error;
+  return error == 0 ? id : -error;
 }
 
-failure system_failure(int number) {
+failure start_failure(int number) {
   return {failure_code::child_unavailable, system_message(number), true};
 }
 
-} // namespace
-
-outcome<running_process> start_process(process_plan plan) {
+outcome<std::pair<running_process, standard_streams>> make_standard_pipes() {
   auto input = make_pipe();
   auto output = make_pipe();
   auto errors = make_pipe();
   if (!input.reading || !output.reading || !errors.reading)
-    return system_failure(errno);
-  pid_t id = 0;
-  if (const int error = spawn(
-          id, plan, {input.reading.number(), output.writing.number(), errors.writing.number()}))
-    return system_failure(error);
-  descriptor exit_notice{static_cast<int>(syscall(SYS_pidfd_open, id, 0))};
-  if (!exit_notice) {
-    auto problem = system_failure(errno);
-    signal_group(id, SIGKILL);
-    reap(id);
-    return problem;
-  }
-  return running_process{id, std::move(exit_notice), std::move(input.writing),
-                         std::move(output.reading), std::move(errors.reading)};
+    return start_failure(errno);
+  return std::pair{running_process{0, std::move(input.writing), std::move(output.reading),
+                                   std::move(errors.reading)},
+                   standard_streams{std::move(input.reading), std::move(output.writing),
+                                    std::move(errors.writing)}};
 }
 
-void signal_group(int id, int signal) {
-  killpg(id, signal);
+outcome<running_process> start_process(process_plan plan) {
+  auto pipes = make_standard_pipes();
+  if (!pipes)
+    return pipes.error();
+  auto& [process, streams] = *pipes;
+  process.id = spawn_process(std::move(plan), streams);
+  if (process.id < 0)
+    return start_failure(-process.id);
+  return std::move(process);
 }
 
-std::string reap(int id) {
-  int status = 0;
-  waitpid(id, &status, 0);
+void kill_group(int id) {
+  killpg(id, SIGKILL);
+}
+
+void reap(int id) {
+  waitpid(id, nullptr, 0);
+}
+
+std::string describe_exit(int status) {
   if (!WIFSIGNALED(status))
     return fmt::format("exited with status {}", WEXITSTATUS(status));
   const char* const name = sigabbrev_np(WTERMSIG(status));

@@ -3,6 +3,7 @@
 #include "adapters/system/descriptor.hpp"
 #include "messages/failure.hpp"
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -18,25 +19,37 @@ struct process_plan {
   std::string directory;
 };
 
-/// A process that leads a session of its own, with pipes for its three streams and no other
-/// descriptor of ours.
+/// A process's standard input, output and error.
+using standard_streams = std::array<descriptor, 3>;
+
+/// A process, and our ends of the pipes that are its three streams.
 struct running_process {
   int id = 0;
-  /// Readable once it has exited.
-  descriptor exit_notice;
   descriptor input;
   descriptor output;
   descriptor errors;
 };
 
-/// Blocks until the program is loaded. A failure's message is the system's.
+/// Our ends, and those for the process.
+outcome<std::pair<running_process, standard_streams>> make_standard_pipes();
+
+/// Starts a process that leads a session of its own, with no other descriptor of ours. Blocks until
+/// the program is loaded, and gives its id, or the negated number of an error.
+int spawn_process(process_plan plan, const standard_streams& streams);
+
+/// The same, on pipes.
 outcome<running_process> start_process(process_plan plan);
 
-/// Signals the process and all in its group. Until it is reaped, its id cannot be another's.
-void signal_group(int id, int signal);
+/// Its message is the system's for this error number.
+failure start_failure(int number);
 
-/// Collects a process that has exited, and says how: "exited with status 1".
-std::string reap(int id);
+void kill_group(int id);
+
+/// Waits for a process of ours to exit.
+void reap(int id);
+
+/// A status from `waitpid` in words: "exited with status 1".
+std::string describe_exit(int status);
 
 /// The running program's file.
 std::filesystem::path own_program();

@@ -129,8 +129,8 @@ failure request_too_large() {
                                                limits::request_bytes / limits::mebibyte)};
 }
 
-splice too_large(std::string_view id) {
-  return error(id, rpc_code::invalid_request, request_too_large());
+splice too_large() {
+  return error({}, rpc_code::invalid_request, request_too_large());
 }
 
 splice missing_meta(std::string_view id, std::string_view key) {

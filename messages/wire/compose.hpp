@@ -74,7 +74,8 @@ rpc_message_ptr as_message(const splice& text);
 splice refusal(const bad_message& bad);
 
 failure request_too_large();
-splice too_large(std::string_view id);
+/// For a request whose id could not be read.
+splice too_large();
 
 splice missing_meta(std::string_view id, std::string_view key);
 splice unsupported_version(std::string_view id, std::string_view requested);

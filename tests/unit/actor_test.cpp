@@ -59,8 +59,8 @@ int status_after_running(bool at_home) {
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     actor_host actors;
-    stepped_loop home{&actors.system()};
-    const stepped_loop elsewhere{&actors.system()};
+    stepped_loop home{actors.system()};
+    const stepped_loop elsewhere{actors.system()};
     const auto counter = std::make_shared<stop_counter>();
     tell(spawn_fake<host_handle>(home, counter), node_stopped{});
     home.run_on(at_home ? home : elsewhere);
@@ -83,7 +83,7 @@ TEST_CASE("an actor that is run off its loop aborts") {
 
 TEST_CASE("an actor has one timer, which is the earliest that it asked for and ends with it") {
   actor_host actors;
-  stepped_loop home{&actors.system()};
+  stepped_loop home{actors.system()};
   std::vector<time_point> wakings;
   auto handle = spawn<sleeper>(home, wakings);
   tell(handle, node_stopped{});

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "messages/actor.hpp"
+#include "tests/support/fakes.hpp"
 
 #include <doctest/doctest.h>
 
-#include <memory>
 #include <string>
 
 namespace fleetgate::testing {
@@ -40,27 +39,5 @@ public:
 private:
   void hand_over(caf::resumable* actor) override { make_ready(actor); }
 };
-
-/// Stands in an adapter's place, and hands its messages to an object that the test can see.
-template <class Handle, class Behaviour>
-class fake : public actor<fake<Handle, Behaviour>, Handle> {
-public:
-  fake(birth origin, std::shared_ptr<Behaviour> behaviour)
-    : actor<fake, Handle>(origin), behaviour_(std::move(behaviour)) {}
-
-  template <class Message>
-    requires(!std::same_as<Message, wake_up>)
-  void on(Message&& message) {
-    behaviour_->on(std::forward<Message>(message));
-  }
-
-private:
-  std::shared_ptr<Behaviour> behaviour_;
-};
-
-template <class Handle, class Behaviour>
-Handle spawn_fake(loop& home, std::shared_ptr<Behaviour> behaviour) {
-  return spawn<fake<Handle, Behaviour>>(home, std::move(behaviour));
-}
 
 } // namespace fleetgate::testing

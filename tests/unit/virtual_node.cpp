@@ -1,9 +1,9 @@
 #include "tests/unit/virtual_node.hpp"
 
 #include "actors/supervisor/supervisor.hpp"
-#include "adapters/server/authenticator.hpp"
+#include "adapters/inspection/inspector.hpp"
+#include "adapters/inspection/log_book.hpp"
 #include "messages/child_messages.hpp"
-#include "messages/encoding.hpp"
 #include "messages/wire/compose.hpp"
 
 #include <fmt/format.h>
@@ -87,11 +87,11 @@ virtual_node::virtual_node(snapshot_ptr catalog)
     client_(spawn_fake<client_handle>(loop_, world_)) {
   if (!catalog)
     catalog = std::make_shared<const snapshot>(snapshot{stamp_of({}, 0)});
-  supervisor_ = spawn_supervisor(loop_, loop_,
-                                 {spawn_fake<store_handle>(loop_, world_),
-                                  spawn_fake<connector_handle>(loop_, world_),
-                                  spawn_fake<host_handle>(loop_, world_)},
-                                 catalog);
+  supervisor_ = spawn_supervisor(
+      loop_, loop_,
+      {spawn_fake<store_handle>(loop_, world_), spawn_fake<connector_handle>(loop_, world_),
+       spawn_log_book(loop_), spawn_inspector(loop_), spawn_fake<host_handle>(loop_, world_)},
+      catalog);
   loop_.settle();
 }
 
@@ -189,13 +189,6 @@ void virtual_node::crash(const scripted_server::call& call) {
       --server.running;
   tell(call.child, link_closed{"was ended by SIGKILL"});
   loop_.settle();
-}
-
-verified_caller caller_named(std::string_view principal) {
-  authenticator tokens{secret{std::string{owner_principal}}, false};
-  if (principal != owner_principal)
-    tokens.set_tokens({{std::string{principal}, "", sha256(principal)}});
-  return tokens.verify(fmt::format("Bearer {}", principal)).value();
 }
 
 failure failure_in(const std::optional<control_report>& report) {

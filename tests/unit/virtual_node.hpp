@@ -83,7 +83,7 @@ private:
   struct link;
 
   actor_host actors_;
-  stepped_loop loop_{&actors_.system()};
+  stepped_loop loop_{actors_.system()};
   std::shared_ptr<outside_world> world_;
   supervisor_handle supervisor_;
   client_handle client_;
@@ -91,8 +91,6 @@ private:
   std::map<std::uint64_t, std::string> answers_;
   std::uint64_t last_exchange_ = 0;
 };
-
-verified_caller caller_named(std::string_view principal);
 
 /// The failure in a report, or a test failure.
 failure failure_in(const std::optional<control_report>& report);

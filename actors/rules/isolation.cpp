@@ -1,4 +1,4 @@
-#include "actors/generation/isolation.hpp"
+#include "actors/rules/isolation.hpp"
 
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"

@@ -1,7 +1,7 @@
-#include "actors/generation/uri_routing.hpp"
+#include "actors/rules/uri_routing.hpp"
 
-#include "actors/generation/names.hpp"
-#include "actors/generation/uri_template.hpp"
+#include "actors/rules/names.hpp"
+#include "actors/rules/uri_template.hpp"
 
 namespace fleetgate {
 

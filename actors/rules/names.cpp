@@ -1,4 +1,4 @@
-#include "actors/generation/names.hpp"
+#include "actors/rules/names.hpp"
 
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"

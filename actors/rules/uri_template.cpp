@@ -1,4 +1,4 @@
-#include "actors/generation/uri_template.hpp"
+#include "actors/rules/uri_template.hpp"
 
 #include <numeric>
 #include <vector>

@@ -1,0 +1,162 @@
+#include "actors/child/child.hpp"
+#include "actors/rules/isolation.hpp"
+#include "actors/supervisor/supervisor_actor.hpp"
+
+#include <fmt/format.h>
+
+namespace fleetgate {
+
+// -- Children -------------------------------------------------------------------------------------
+
+void supervisor::on(const need_child& request) {
+  const auto refuse = [&](failure problem) {
+    tell(request.session, child_refused{request.slot, request.ticket, std::move(problem)});
+  };
+  if (state_.stopping)
+    return refuse(node_stopping());
+  const auto found = state_.catalog->servers.find(request.slot.server);
+  if (found == state_.catalog->servers.end())
+    return refuse({failure_code::child_unavailable, "The server has just been removed"});
+  const auto& server = found->second;
+  if (const auto* const running =
+          state_.children.find_current(*server, child_key(*server, request.who));
+      running == nullptr || (running->grants == 0 && !running->holds_tasks))
+    if (auto problem = lack_of_room(*server, request.who))
+      return refuse(std::move(*problem));
+  auto& record = child_for(server, &request.who);
+  state_.children.grant(record, request.session);
+  tell(request.session,
+       child_granted{request.slot, request.ticket, record.child, server->revision});
+}
+
+std::optional<failure> supervisor::lack_of_room(const registration& server,
+                                                const audience& who) const {
+  const auto refusal = [&](std::string_view whose, std::size_t most, std::string_view option) {
+    return failure{failure_code::child_busy,
+                   fmt::format(R"({} was not started, as {} runs its limit of {} servers ({}); )"
+                               R"(close some clients, or give servers an "idle_stop_s")",
+                               server.entry.name, whose, most, option),
+                   true};
+  };
+  const auto& policy = state_.policy;
+  // Those that only probe or are stopping do not count, but cannot pile up either.
+  if (state_.children.count_serving(std::nullopt) >= policy.children ||
+      state_.children.size() >= policy.children + limits::children)
+    return refusal("the node", policy.children, "--max-children");
+  if (server.entry.settings.isolation != isolation_mode::shared &&
+      state_.children.count_serving(who.caller.principal()) >= policy.principal_children)
+    return refusal(who.caller.principal(), policy.principal_children, "--max-principal-children");
+  return std::nullopt;
+}
+
+/// With no audience, the child that may feed the common scope: a shared one, or one that will never
+/// serve a caller.
+child_record& supervisor::child_for(const registration_ptr& server, const audience* who) {
+  auto key = who != nullptr ? child_key(*server, *who) : "";
+  if (auto* const running = state_.children.find_current(*server, key))
+    return *running;
+  const auto listed = state_.catalog->listings.find({server->id, ""});
+  const bool was_legacy = listed != state_.catalog->listings.end() &&
+                          listed->second->server_revision == server->revision &&
+                          !is_modern(listed->second->traits.version);
+  child_setup setup{.supervisor = self(),
+                    .connector = state_.adapters.connector,
+                    .log = state_.adapters.log,
+                    .server = server,
+                    .expect_legacy = was_legacy || state_.notes[server->id].flip_era,
+                    .serves_calls = who != nullptr ||
+                                    server->entry.settings.isolation == isolation_mode::shared,
+                    .seed = ++state_.policy.seed};
+  if (who != nullptr && is_bound_to_workspace(*server, *who)) {
+    setup.directory = directory_for(*server, *who);
+    setup.may_give_roots = may_give_roots(*server, *who);
+    setup.roots = setup.may_give_roots ? who->place.roots_result : "";
+    setup.roots_on_request = who->place.roots_on_request && setup.roots.empty();
+  }
+  child_record record{spawn_child(home(), std::move(setup)), server, std::move(key)};
+  if (who != nullptr && server->entry.settings.isolation != isolation_mode::shared) {
+    record.scope = isolation_key(*server, *who);
+    record.principal = who->caller.principal();
+  }
+  return state_.children.add(std::move(record));
+}
+
+void supervisor::on(const release_child& release) {
+  if (auto* const record = state_.children.release(release.child, release.session))
+    retire_if_unused(*record);
+}
+
+/// A session's calls are in the child's mailbox before its release is here, so none is lost.
+void supervisor::retire_if_unused(child_record& record) {
+  if (record.grants == 0 && !record.probing && !record.holds_tasks &&
+      !std::exchange(record.retired, true))
+    tell(record.child, retire{});
+}
+
+void supervisor::on(child_changed changed) {
+  auto* const record = state_.children.find(changed.child);
+  if (record == nullptr)
+    return;
+  record->state = changed.state;
+  const auto server = record->server;
+  if (changed.state == child_state::ended || changed.state == child_state::failed)
+    drop_if_orphaned({server->id, record->scope});
+  if (changed.state == child_state::ended)
+    return state_.children.erase(changed.child);
+  if (record->retired || record->probing || !state_.catalog->servers.contains(server->id))
+    return;
+  auto& notes = state_.notes[server->id];
+  if (changed.problem || (changed.state == child_state::running && !notes.problem_is_partial)) {
+    notes.problem = std::move(changed.problem);
+    notes.problem_is_partial = false;
+  }
+}
+
+void supervisor::on(const child_idle& idle) {
+  for (const auto holder : state_.children.holders_of(idle.child))
+    if (const auto session = state_.sessions.find(holder); session != state_.sessions.end())
+      tell(session->second, idle);
+}
+
+void supervisor::on(const tasks_held& held) {
+  auto* const record = state_.children.find(held.child);
+  if (record == nullptr)
+    return;
+  const auto& server = *record->server;
+  const auto current = state_.catalog->servers.find(server.id);
+  record->holds_tasks = held.any && server.entry.settings.isolation != isolation_mode::session &&
+                        current != state_.catalog->servers.end() &&
+                        current->second->revision == server.revision;
+  retire_if_unused(*record);
+}
+
+/// A session that has released the child may still have calls there, so all are told.
+void supervisor::on(const child_faulted& faulted) {
+  for (const auto& [id, session] : state_.sessions)
+    tell(session, faulted);
+}
+
+// -- Probes ---------------------------------------------------------------------------------------
+
+void supervisor::want_probe(const std::string& server) {
+  auto& notes = state_.notes[server];
+  notes.problem.reset();
+  notes.awaited_until = now() + limits::readiness_wait;
+  state_.probes.want(server);
+}
+
+void supervisor::start_probes() {
+  while (const auto id = state_.probes.start_next(now())) {
+    const auto server = state_.catalog->servers.find(*id);
+    if (server == state_.catalog->servers.end()) {
+      state_.probes.on_finished(*id);
+      continue;
+    }
+    auto& record = child_for(server->second, nullptr);
+    record.probing = record.reading = true;
+    tell(record.child, read_lists{});
+  }
+  wake_by(state_.probes.next_change(now()));
+}
+
+} // namespace fleetgate

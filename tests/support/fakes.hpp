@@ -1,0 +1,42 @@
+#pragma once
+
+#include "adapters/server/authenticator.hpp"
+#include "messages/actor.hpp"
+#include "messages/encoding.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+
+namespace fleetgate::testing {
+
+/// Stands in an adapter's place, and hands its messages to an object that the test can see.
+template <class Handle, class Behaviour>
+class fake : public actor<fake<Handle, Behaviour>, Handle> {
+public:
+  fake(birth origin, std::shared_ptr<Behaviour> behaviour)
+    : actor<fake, Handle>(origin), behaviour_(std::move(behaviour)) {}
+
+  template <class Message>
+    requires(!std::same_as<Message, wake_up> && !std::same_as<Message, start_up>)
+  void on(Message&& message) {
+    behaviour_->on(std::forward<Message>(message));
+  }
+
+private:
+  std::shared_ptr<Behaviour> behaviour_;
+};
+
+template <class Handle, class Behaviour>
+Handle spawn_fake(loop& home, std::shared_ptr<Behaviour> behaviour) {
+  return spawn<fake<Handle, Behaviour>>(home, std::move(behaviour));
+}
+
+inline verified_caller caller_named(std::string_view principal) {
+  authenticator tokens{secret{std::string{owner_principal}}, false};
+  if (principal != owner_principal)
+    tokens.set_tokens({{std::string{principal}, "", sha256(principal)}});
+  return tokens.verify(fmt::format("Bearer {}", principal)).value();
+}
+
+} // namespace fleetgate::testing
