@@ -41,9 +41,10 @@ void child::after_message() {
     if (std::exchange(state_.filter_changed, false))
       open_watch();
     advance_lists();
-    check_health();
   }
   watch_use();
+  if (state_.phase == link_phase::ready)
+    check_health();
 }
 
 // -- Calls ----------------------------------------------------------------------------------------
@@ -109,6 +110,7 @@ void child::on(const cancel_call& order) {
 void child::withdraw_call(std::uint64_t id) {
   if (const auto* const call = state_.calls.find(id)) {
     state_.callers.on_withdrawn(call->order, now());
+    state_.health.on_withdrawn(call->deadline);
     withdraw(id);
   }
 }

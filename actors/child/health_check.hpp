@@ -4,6 +4,7 @@
 
 #include <boost/describe.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -22,10 +23,17 @@ public:
   void on_heard(time_point now) {
     due_ = now + limits::health_silence;
     misses_ = 0;
-    is_asking_ = false;
+    is_asking_ = has_had_respite_ = false;
   }
 
   void on_busy() { is_asking_ = false; }
+
+  /// A server may not hear of a cancellation until it is done, so it keeps that call's time. It
+  /// gets that once, or callers that keep giving up would keep a hung one alive.
+  void on_withdrawn(time_point deadline) {
+    if (!std::exchange(has_had_respite_, true))
+      due_ = std::max(due_, deadline);
+  }
 
   verdict while_idle(time_point now) {
     if (now < due_)
@@ -40,8 +48,9 @@ private:
   time_point due_ = never;
   int misses_ = 0;
   bool is_asking_ = false;
+  bool has_had_respite_ = false;
 
-  BOOST_DESCRIBE_CLASS(health_check, (), (), (), (due_, misses_, is_asking_))
+  BOOST_DESCRIBE_CLASS(health_check, (), (), (), (due_, misses_, is_asking_, has_had_respite_))
 };
 
 } // namespace fleetgate

@@ -12,6 +12,13 @@ void list_keeper::begin(const server_traits& traits, time_point now) {
 lists_read list_keeper::finish(time_point now) {
   const auto reader = std::exchange(reader_, std::nullopt).value();
   earliest_ = now + limits::relist_pause;
+  const auto& problem = reader.problem();
+  const bool may_pass = problem && (problem->retryable || problem->delivered);
+  // Not sooner, so that a health check fits in between.
+  retry_pause_ = may_pass ? std::clamp<milliseconds>(2 * retry_pause_, limits::health_silence,
+                                                     limits::probe_longest_pause)
+                          : milliseconds{};
+  retry_at_ = may_pass ? now + retry_pause_ : never;
   return {
       .lists = reader.lists(), .problem = reader.problem(), .requested = rounds_.back().requested};
 }

@@ -27,7 +27,11 @@ public:
   void on_change_notice() { wanted_ = changed_ = true; }
 
   /// When `begin` should next be called.
-  [[nodiscard]] time_point next_reading() const { return wanted_ && !reader_ ? earliest_ : never; }
+  [[nodiscard]] time_point next_reading() const {
+    if (reader_)
+      return never;
+    return wanted_ ? earliest_ : retry_at_;
+  }
 
   void begin(const server_traits& traits, time_point now);
 
@@ -63,12 +67,16 @@ private:
   bool changed_ = false;
   std::vector<session_handle> waiting_;
   time_point earliest_;
+  /// When a reading that failed on its way is tried again.
+  time_point retry_at_ = never;
+  milliseconds retry_pause_{};
   std::optional<list_reader> reader_;
   /// Oldest first. The last belongs to `reader_`, if there is one.
   std::deque<round> rounds_;
 
   BOOST_DESCRIBE_CLASS(list_keeper, (), (), (),
-                       (wanted_, requested_, changed_, waiting_, earliest_, reader_, rounds_))
+                       (wanted_, requested_, changed_, waiting_, earliest_, retry_at_, retry_pause_,
+                        reader_, rounds_))
 };
 
 } // namespace fleetgate

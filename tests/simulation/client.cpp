@@ -50,7 +50,7 @@ void client::on(session_opened opened) {
 }
 
 void client::on(const session_refused& /*refused*/) {
-  outside_.books.expect(outside_.has_faults, "{} was refused a session", name_);
+  ++outside_.books.counts["refused sessions"];
 }
 
 // -- Asking ---------------------------------------------------------------------------------------

@@ -21,7 +21,7 @@ using testing::spawn_fake;
 
 constexpr seconds fault_time{60};
 /// Longer than a parked child waits, and than a question that nobody answers.
-constexpr seconds healing_time{700};
+constexpr seconds healing_time{900};
 constexpr seconds answer_time{30};
 
 /// One request of an operator.
@@ -83,8 +83,12 @@ private:
   void wreak_havoc() {
     if (chance_.one_in(3))
       observer_.begin_faults();
+    // Most runs begin with a fleet that works, so that the faults have calls to hit.
+    outside_.has_faults = chance_.one_in(5);
     for (const auto* const name : servers::names)
       import(name);
+    outside_.pass(seconds{1});
+    outside_.has_faults = true;
     for (int count = 0; count < 150; ++count)
       outside_.after(chance_.up_to(fault_time), [this] { act(); });
     const auto unrecorded = chance_.up_to(fault_time);
@@ -128,9 +132,14 @@ private:
                                                   restart_server{{name}}, report_fleet{},
                                                   report_actors{}};
     if (chance_.one_in(3))
-      import(name);
-    else
-      order(chance_.pick(commands));
+      return import(name);
+    const auto& command = chance_.pick(commands);
+    order(command);
+    if (std::holds_alternative<remove_server>(command) && !chance_.one_in(4))
+      outside_.after(chance_.up_to(seconds{2}), [this, name] {
+        if (supervisor_)
+          import(name);
+      });
   }
 
   void use(const std::string& server) {

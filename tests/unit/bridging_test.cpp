@@ -20,7 +20,7 @@ struct strangers {
   };
 
   actor_host actors;
-  stepped_loop home{&actors.system()};
+  stepped_loop home{actors.system()};
   session_handle alice = spawn_fake<session_handle>(home, std::make_shared<deaf>());
   session_handle bob = spawn_fake<session_handle>(home, std::make_shared<deaf>());
   client_handle client = spawn_fake<client_handle>(home, std::make_shared<deaf>());

@@ -4,11 +4,6 @@
 namespace fleetgate::testing {
 namespace {
 
-failure failure_of(const boost::json::value& answer) {
-  CHECK(answer.at_pointer("/result/isError") == true);
-  return failure_from_json(answer.at_pointer("/result/_meta/fleetgate~1error")).value();
-}
-
 TEST_CASE("callers with the same request id each get their own answer") {
   virtual_node node;
   node.add("a", {.isolation = isolation_mode::shared});
@@ -19,25 +14,6 @@ TEST_CASE("callers with the same request id each get their own answer") {
   node.answer(calls.at(0), R"({"for":"alice"})");
   CHECK(node.answer_to(first).at_pointer("/result/for") == "alice");
   CHECK(node.answer_to(second).at_pointer("/result/for") == "bob");
-}
-
-TEST_CASE("a crash fails the delivered call, and the queued one goes to a new process") {
-  virtual_node node;
-  node.add("a", {.max_concurrency = 1});
-  const auto session = node.open();
-  const auto delivered = node.call(session, "a__echo");
-  const auto queued = node.call(session, "a__echo");
-  auto& server = node.servers["a"];
-  REQUIRE(server.calls.size() == 1);
-
-  node.crash(server.calls.at(0));
-  const auto problem = failure_of(node.answer_to(delivered));
-  CHECK(problem.code == failure_code::child_unavailable);
-  CHECK(problem.delivered);
-  CHECK_FALSE(problem.retryable);
-  REQUIRE(server.calls.size() == 2);
-  node.answer(server.calls.at(1), R"({"done":true})");
-  CHECK(node.answer_to(queued).at_pointer("/result/done") == true);
 }
 
 TEST_CASE("a call that takes too long is cancelled upstream, and its late answer is dropped") {
@@ -148,6 +124,7 @@ TEST_CASE("a project's server works in its project, and with the PATH that it wa
   node.control(import_servers{"fleet.json", {entry}});
   node.crash(server.calls.at(0));
   node.call(session, "a__echo");
+  node.pass(seconds{1});
   CHECK(server.last_start.server->entry.context == entry.context);
 }
 

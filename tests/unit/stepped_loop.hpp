@@ -34,9 +34,10 @@ public:
     run_ready_actors();
   }
 
-  void report_fault(std::string_view what) override { FAIL_CHECK(std::string{what}); }
+  static constexpr std::string_view injected = "injected by the test";
 
 private:
+  void report_fault(std::string_view what) override { CHECK(what == injected); }
   void hand_over(caf::resumable* actor) override { make_ready(actor); }
 };
 

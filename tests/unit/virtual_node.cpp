@@ -1,6 +1,5 @@
 #include "tests/unit/virtual_node.hpp"
 
-#include "actors/supervisor/supervisor.hpp"
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
 #include "messages/child_messages.hpp"
@@ -34,11 +33,11 @@ struct virtual_node::link {
       if (!server.hangs)
         tell(child, from_server{compose::as_message(compose::result(message->id(), result))});
     };
-    if (order.method == rpc_method::discover)
+    if (order.method == rpc_method::discover && !server.ignores_discover)
       reply(R"({"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}})");
     else if (order.method == rpc_method::tools_list)
       reply(tool_list(server));
-    else if (order.method == rpc_method::tools_call)
+    else if (!target_key(order.method).empty())
       server.calls.push_back({child, message});
     else if (order.method == rpc_method::cancelled)
       server.cancelled.emplace_back(message->get("requestId"));
@@ -64,6 +63,8 @@ struct virtual_node::outside_world {
   void on(const open_link& order) const {
     auto& server = node.servers[order.server->entry.name];
     ++server.starts;
+    if (server.fails_to_start)
+      return tell(order.child, link_closed{"could not be started"});
     ++server.running;
     server.last_start = order;
     tell(order.child, link_opened{spawn_fake<link_handle>(
@@ -82,7 +83,14 @@ struct virtual_node::outside_world {
   void on(node_stopped /*notice*/) const { node.has_stopped = true; }
 };
 
-virtual_node::virtual_node(snapshot_ptr catalog)
+void virtual_node::saboteur::on_begin(step& next) {
+  if (target == next.message.type()) {
+    next.fault = stepped_loop::injected;
+    target.reset();
+  }
+}
+
+virtual_node::virtual_node(snapshot_ptr catalog, fleet_policy policy)
   : world_(std::make_shared<outside_world>(outside_world{*this})),
     client_(spawn_fake<client_handle>(loop_, world_)) {
   if (!catalog)
@@ -91,7 +99,7 @@ virtual_node::virtual_node(snapshot_ptr catalog)
       loop_, loop_,
       {spawn_fake<store_handle>(loop_, world_), spawn_fake<connector_handle>(loop_, world_),
        spawn_log_book(loop_), spawn_inspector(loop_), spawn_fake<host_handle>(loop_, world_)},
-      catalog);
+      catalog, policy);
   loop_.settle();
 }
 
@@ -124,6 +132,13 @@ void virtual_node::add(const std::string& name, server_settings settings) {
 
 fleet_report virtual_node::fleet() {
   return std::get<fleet_report>(control(report_fleet{}).value());
+}
+
+actor_status virtual_node::status_of(std::string_view kind) {
+  const auto actors = std::get<actor_report>(control(report_actors{}).value()).actors;
+  const auto found = std::ranges::find(actors, kind, &actor_status::kind);
+  REQUIRE(found != actors.end());
+  return *found;
 }
 
 session_handle virtual_node::open(std::string_view principal, std::string directory) {
@@ -189,6 +204,11 @@ void virtual_node::crash(const scripted_server::call& call) {
       --server.running;
   tell(call.child, link_closed{"was ended by SIGKILL"});
   loop_.settle();
+}
+
+failure failure_of(const boost::json::value& answer) {
+  CHECK(answer.at_pointer("/result/isError") == true);
+  return failure_from_json(answer.at_pointer("/result/_meta/fleetgate~1error")).value();
 }
 
 failure failure_in(const std::optional<control_report>& report) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/supervisor/supervisor.hpp"
 #include "messages/catalog_messages.hpp"
 #include "messages/control_messages.hpp"
 #include "messages/link_messages.hpp"
@@ -13,6 +14,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 namespace fleetgate::testing {
@@ -26,6 +28,8 @@ struct scripted_server {
 
   std::vector<std::string> tools{"echo"};
   bool hangs = false;
+  bool ignores_discover = false;
+  bool fails_to_start = false;
   int starts = 0;
   int running = 0;
   open_link last_start;
@@ -39,7 +43,7 @@ public:
   /// Gives the acknowledgement of a commit, or nothing for silence.
   using writer = std::function<std::optional<generation_stamp>(const commit&)>;
 
-  explicit virtual_node(snapshot_ptr catalog = nullptr);
+  explicit virtual_node(snapshot_ptr catalog = nullptr, fleet_policy policy = {});
   ~virtual_node();
 
   writer write = [](const commit& order) { return order.candidate->stamp; };
@@ -58,6 +62,15 @@ public:
   static server_entry entry(const std::string& name, server_settings settings = {});
   void add(const std::string& name, server_settings settings = {});
   fleet_report fleet();
+
+  /// The first actor of this kind.
+  actor_status status_of(std::string_view kind);
+
+  /// Makes the handler of the next such message throw.
+  template <class Message>
+  void break_next() {
+    saboteur_.target = typeid(Message);
+  }
 
   session_handle open(std::string_view principal = "owner", std::string directory = {});
   void close(const session_handle& session);
@@ -82,8 +95,17 @@ private:
   struct outside_world;
   struct link;
 
+  struct saboteur final : journal {
+    saboteur() { begin_take(); }
+    void on_begin(step& next) override;
+    void on_end(step /*done*/) override {}
+
+    std::optional<std::type_index> target;
+  };
+
   actor_host actors_;
-  stepped_loop loop_{actors_.system()};
+  saboteur saboteur_;
+  stepped_loop loop_{actors_.system(), &saboteur_};
   std::shared_ptr<outside_world> world_;
   supervisor_handle supervisor_;
   client_handle client_;
@@ -91,6 +113,9 @@ private:
   std::map<std::uint64_t, std::string> answers_;
   std::uint64_t last_exchange_ = 0;
 };
+
+/// The failure in a tool's result, or a test failure.
+failure failure_of(const boost::json::value& answer);
 
 /// The failure in a report, or a test failure.
 failure failure_in(const std::optional<control_report>& report);
