@@ -1,8 +1,6 @@
 // The offer on the legacy SDK, which asks its client by sending requests during the call.
-import { randomUUID } from 'node:crypto';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import {
   ClientRequestSchema,
   ErrorCode,
@@ -10,6 +8,7 @@ import {
   McpError,
   ResultSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { legacySessions } from '../../e2e/servers/legacy-sessions.js';
 import { capabilities, capabilityFor, plainMethods, prompts, read, tools } from './offer.js';
 
 const resourceNotFound = -32002;
@@ -74,17 +73,5 @@ export function serveOverStdio() {
 
 /** A request handler for `node:http`. */
 export function httpHandler() {
-  const sessions = new Map();
-  return async (request, response) => {
-    const id = request.headers['mcp-session-id'];
-    if (id && !sessions.has(id)) return response.writeHead(404).end();
-    if (id) return sessions.get(id).handleRequest(request, response);
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: randomUUID,
-      onsessioninitialized: (opened) => sessions.set(opened, transport),
-      onsessionclosed: (closed) => sessions.delete(closed),
-    });
-    await buildServer().connect(transport);
-    return transport.handleRequest(request, response);
-  };
+  return legacySessions(buildServer);
 }

@@ -1,11 +1,10 @@
 // Well-behaved servers on the official SDKs, each of which speaks one era only.
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import * as legacy from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import * as modern from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { legacySessions } from './legacy-sessions.js';
 
 const say = (text) => ({ content: [{ type: 'text', text }] });
 
@@ -66,21 +65,6 @@ export function buildServer(era, state) {
   return server;
 }
 
-function legacyHandler() {
-  const sessions = new Map();
-  return async (request, response) => {
-    const id = request.headers['mcp-session-id'];
-    if (id && !sessions.has(id)) return response.writeHead(404).end();
-    if (id) return sessions.get(id).handleRequest(request, response);
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: randomUUID,
-      onsessioninitialized: (opened) => sessions.set(opened, transport),
-    });
-    await buildServer('legacy', newState()).connect(transport);
-    return transport.handleRequest(request, response);
-  };
-}
-
 function modernHandler() {
   const state = newState();
   const handler = modern.createMcpHandler(() => buildServer('modern', state), { legacy: 'reject' });
@@ -90,5 +74,5 @@ function modernHandler() {
 
 /** A request handler for `node:http`. */
 export function sdkHandler(era) {
-  return era === 'modern' ? modernHandler() : legacyHandler();
+  return era === 'modern' ? modernHandler() : legacySessions(() => buildServer(era, newState()));
 }
