@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ScriptedHttp } from './servers/scripted-http.js';
 import { connect, connectListeners, expectNotices, namesOf } from './support/clients.js';
-import { childrenOf } from './support/processes.js';
 import { Sandbox } from './support/sandbox.js';
 import { referenceFleet, remote, Scripted, scripted } from './support/servers.js';
 import { until } from './support/wait.js';
@@ -50,7 +49,7 @@ test('after kill -9 the same generation and digest are served before any child s
   assert.equal((await second.http('GET', '/readyz')).status, 200);
   assert.deepEqual(await second.stamp(), stamp);
   assert.deepEqual(await listingsOf(second), listings);
-  assert.deepEqual(childrenOf(second.pid), []);
+  assert.deepEqual(second.serverProcesses, []);
   assert.deepEqual(activity(), before);
 
   const guest = await connect(box, { token });
@@ -99,7 +98,7 @@ test('adding and removing servers notifies every client and drops no call', asyn
   await expectNotices(clients, ['tools'], () => box.run(['remove', 'a']));
   for (const client of clients) assert.deepEqual(await client.toolNames(), []);
   await release();
-  await until('their processes end', () => childrenOf(node.pid).length === 0);
+  await until('their processes end', () => node.serverProcesses.length === 0);
 });
 
 test('reordered lists make no new generation', async (t) => {

@@ -121,3 +121,17 @@ test('an attachment answers what it was sent before its input ended, bad lines t
   assert.equal(answers.find(({ error }) => error).error.code, -32700);
   assert.equal(answers.find(({ id }) => id === 2).result.content[0].text, 'ahoy');
 });
+
+test('a node starts on the settings of an earlier version, which lack the newer options', async (t) => {
+  const box = new Sandbox(t);
+  box.write('data/settings.json', {
+    listen: '127.0.0.1:0',
+    public_url: '',
+    secret_key_file: '',
+    anonymous: false,
+    allow_plain_http: false,
+  });
+  await box.run(['import', box.writeFleet({ a: scripted(box, 'a') })]);
+  const client = await connect(box, { over: 'stdio' });
+  assert.equal(await client.text('a__echo', { text: 'upgraded' }), 'upgraded');
+});

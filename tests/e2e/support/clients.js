@@ -113,6 +113,11 @@ class Client {
     return this;
   }
 
+  /** The id of each answer since the handshake, also of one that the SDK would drop as unasked. */
+  get answeredIds() {
+    return this.#received.filter((message) => !message.method).map(({ id }) => id);
+  }
+
   /** The parameters of each notification of this kind so far. */
   notices(kind) {
     const method = `notifications/${kind}`;

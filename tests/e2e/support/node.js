@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text as readText } from 'node:stream/consumers';
-import { killTree } from './processes.js';
+import { descendantsOf, killTree, nameOf } from './processes.js';
 import { patienceMs, until } from './wait.js';
 
 export const modernVersion = '2026-07-28';
@@ -43,6 +44,11 @@ export class Node {
     return this.program.child.pid;
   }
 
+  /** Every process under the node, zombies included, except the reaper, which is always there. */
+  get serverProcesses() {
+    return descendantsOf(this.pid).filter((pid) => nameOf(pid) !== 'mcp-reaper');
+  }
+
   async kill() {
     await killTree(this.pid);
     await this.program.ended();
@@ -73,6 +79,24 @@ export class Node {
         return JSON.parse(text.match(/(?<=^data: ).*/gm)?.at(-1) ?? text);
       },
     };
+  }
+
+  /** Opens an event stream. `events` grows as they come, until the node or the stream ends. */
+  async follow(path) {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const outgoing = request(this.origin + path, { agent: false, headers }).end();
+    const [response] = await once(outgoing, 'response');
+    assert.equal(response.statusCode, 200);
+    assert.match(response.headers['content-type'], /^text\/event-stream/);
+    const stream = { events: [], hasEnded: false };
+    createInterface({ input: response })
+      .on(
+        'line',
+        (line) => line.startsWith('data:') && stream.events.push(JSON.parse(line.slice(5))),
+      )
+      .on('error', () => {})
+      .on('close', () => (stream.hasEnded = true));
+    return stream;
   }
 
   /** A modern request whose `id`, `name` and other `members` reach the node as they are written. */
@@ -109,6 +133,21 @@ export class Node {
 
   async server(id) {
     return (await this.fleet()).servers.find((server) => server.id === id);
+  }
+
+  async actors(kind) {
+    const { actors } = (await this.http('GET', '/api/actors')).json;
+    return actors.filter((actor) => actor.kind === kind);
+  }
+
+  /** Waits until a child of this server has these members in `actors`, and gives it. */
+  childWith(server, members) {
+    const fits = (child) =>
+      child.label.split(' ')[0] === server &&
+      Object.entries(members).every(([name, value]) => child[name] === value);
+    return until(`a child of ${server} has ${JSON.stringify(members)}`, async () =>
+      (await this.actors('child')).find(fits),
+    );
   }
 
   async stamp() {

@@ -20,6 +20,12 @@ export class Program {
     return this.status !== undefined;
   }
 
+  /** Each whole line of its output, as JSON. */
+  get reports() {
+    const lines = this.stdout.split('\n').slice(0, -1);
+    return lines.map((line) => JSON.parse(line));
+  }
+
   async ended() {
     await until(`${this.child.spawnargs.join(' ')} ends`, () => this.hasEnded);
     return this;
@@ -53,11 +59,33 @@ export function childrenOf(pid) {
     .filter((other) => other > 0 && statusOf(other).parent === pid);
 }
 
+export function descendantsOf(pid) {
+  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
+export function descendsFrom(pid, ancestor) {
+  const { parent } = statusOf(pid);
+  return parent === ancestor || (parent > 0 && descendsFrom(parent, ancestor));
+}
+
+/** What `ps` calls it. */
+export function nameOf(pid) {
+  return unlessGone(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim());
+}
+
+export function argumentsOf(pid) {
+  return unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')) ?? [];
+}
+
+export function signal(pid, name) {
+  return unlessGone(() => process.kill(pid, name)) ?? false;
+}
+
 /** Sends SIGKILL to a process and then to its descendants. Frozen first, it can start no more. */
 export async function killTree(pid) {
-  unlessGone(() => process.kill(pid, 'SIGSTOP'));
+  signal(pid, 'SIGSTOP');
   const children = childrenOf(pid);
-  unlessGone(() => process.kill(pid, 'SIGKILL'));
+  signal(pid, 'SIGKILL');
   await Promise.all(children.map(killTree));
   await until(`process ${pid} ends`, () => !isAlive(pid));
 }

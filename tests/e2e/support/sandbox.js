@@ -30,6 +30,9 @@ export class Sandbox {
       secret_key_file: '',
       anonymous: false,
       allow_plain_http: false,
+      max_children: 1000,
+      max_principal_children: 512,
+      session_idle_s: 28_800,
     });
     test.after(() => this.#close());
   }
