@@ -5,15 +5,17 @@
 //   banner, complaint   a line for stdout, and one for stderr, at the start
 //   lineEnd             in place of LF
 //   exitsOn             a method on which the process ends
+//   stubborn            it outlives the end of its input, and ignores SIGTERM
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
+import { setTimeout as pause } from 'node:timers/promises';
 import { answer, eventOf } from './scripted.js';
 
 const [scriptFile, journalFile] = process.argv.slice(2);
 const readScript = () => JSON.parse(readFileSync(scriptFile, 'utf8'));
 const record = (event) => appendFileSync(journalFile, `${event}\n`);
-const { banner, complaint, lineEnd = '\n', exitsOn } = readScript();
+const { banner, complaint, lineEnd = '\n', exitsOn, stubborn } = readScript();
 const send = (text) => process.stdout.write(text + lineEnd);
 
 const tools = {
@@ -24,6 +26,16 @@ const tools = {
     await new Promise((written) => process.stderr.write(`${noise}${last}\n`, written));
     return '{"content":[{"type":"text","text":"shouted"}]}';
   },
+  /** Reports progress until `ms` have passed. */
+  async plod({ ms, note }, { text }) {
+    const { progressToken } = JSON.parse(text).params._meta;
+    for (let progress = 1, end = Date.now() + ms; Date.now() < end; progress++) {
+      const params = { progressToken, progress, message: note };
+      send(JSON.stringify({ jsonrpc: '2.0', method: 'notifications/progress', params }));
+      await pause(100);
+    }
+    return '{"content":[{"type":"text","text":"arrived"}]}';
+  },
   /** Blocks the whole process, so that nothing reads its stdin until `file` exists. */
   freeze({ file }) {
     while (!existsSync(file)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
@@ -31,6 +43,7 @@ const tools = {
   },
 };
 
+if (stubborn) process.on('SIGTERM', () => record('SIGTERM'));
 record('start');
 if (banner) send(banner);
 if (complaint) console.error(complaint);
@@ -40,4 +53,5 @@ for await (const text of createInterface({ input: process.stdin })) {
   if (message.method === exitsOn) process.exit(1);
   answer(readScript(), message, { text, send, tools });
 }
-process.exit(0);
+if (stubborn) setInterval(() => {}, 60_000);
+else process.exit(0);

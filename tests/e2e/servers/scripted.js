@@ -5,6 +5,7 @@
 //   pageSize   definitions to a page
 //   endless    every page of tools names another
 //   ignores    methods that get no answer
+//   greetAfter a file: the handshake is answered once it exists
 //   listAfter  {ms, file}: tools are listed after this time, and once this file exists
 //
 // scripted-stdio.js and scripted-http.js add the faults of their transports.
@@ -90,6 +91,7 @@ export function eventOf({ method, params }) {
 /** Answers through `exchange.send`. `exchange.text` is the message as it arrived. */
 export async function answer(script, message, exchange) {
   if (message.id === undefined || script.ignores?.includes(message.method)) return;
+  if (message.method === 'initialize' && script.greetAfter) await appearanceOf(script.greetAfter);
   const result = await resultOf(script, message, exchange);
   const outcome = result ? `"result":${result}` : '"error":{"code":-32601,"message":"No method"}';
   exchange.send(`{"jsonrpc":"2.0","id":${JSON.stringify(message.id)},${outcome}}`);

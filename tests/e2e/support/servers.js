@@ -26,6 +26,17 @@ export function sdkServer(era) {
   return runByNode('tests/e2e/servers/sdk-stdio.js', era);
 }
 
+/** The entry of a server that starts at once; servers/quick.sh says what it does. */
+export function quick(journalFile) {
+  return { command: 'bash', args: [join(repository, 'tests/e2e/servers/quick.sh'), journalFile] };
+}
+
+/** `entry`, under the processes of servers/stubborn.sh, which write their ids to `pidFile`. */
+export function stubborn(pidFile, { command, args }) {
+  const script = join(repository, 'tests/e2e/servers/stubborn.sh');
+  return { command: 'bash', args: [script, pidFile, command, ...args] };
+}
+
 /** A stdio server that follows a script; servers/scripted.js says what one can hold. */
 export class Scripted {
   #box;
