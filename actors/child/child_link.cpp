@@ -57,7 +57,8 @@ void child::advance_restart(time_point deadline) {
   if (is_reading)
     abandon_lists(restarted);
   state_.restart_by.reset();
-  close();
+  if (state_.phase != link_phase::idle)
+    close();
 }
 
 /// Reaching a remote server costs little, so there only the breaker holds calls back.

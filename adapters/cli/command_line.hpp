@@ -24,6 +24,9 @@ struct node_settings {
   std::size_t max_principal_children = limits::principal_children;
   std::int64_t session_idle_s = limits::session_idle.count();
 };
+BOOST_DESCRIBE_STRUCT(node_settings, (),
+                      (listen, public_url, secret_key_file, anonymous, allow_plain_http,
+                       max_children, max_principal_children, session_idle_s))
 
 struct serve_order {
   data_directory files;

@@ -20,7 +20,8 @@ public:
   process_link(birth origin, io_context& io, open_link order, kept_process kept)
     : actor(origin), child_(std::move(order.child)), server_(order.server->id),
       redact_(order.server->entry.how), process_id_(kept.process.id),
-      keeper_(open_pipe(io, std::move(kept.control))),
+      keeper_(open_pipe(io, std::move(kept.reports))),
+      orders_(open_pipe(io, std::move(kept.orders))),
       input_(open_pipe(io, std::move(kept.process.input))),
       output_(open_pipe(io, std::move(kept.process.output))),
       errors_(open_pipe(io, std::move(kept.process.errors))) {}
@@ -152,8 +153,8 @@ private:
   void stop(std::string_view order) {
     is_stopping_ = true;
     input_->finish();
-    keeper_->output() << order;
-    keeper_->flush();
+    orders_->output() << order;
+    orders_->flush();
   }
 
   /// Waits for the ends of the pipes, so that a last answer or a last word is not lost; but not for
@@ -164,7 +165,7 @@ private:
     if (const auto due = exited_at_ + limits::last_output_wait;
         now() < due && !(output_ended_ && errors_ended_))
       return wake_by(due);
-    for (const auto& pipe : {keeper_, input_, output_, errors_})
+    for (const auto& pipe : {keeper_, orders_, input_, output_, errors_})
       pipe->close();
     cancel_wake_up();
     tell(std::exchange(child_, nullptr), link_closed{cause_});
@@ -176,6 +177,7 @@ private:
   redactor redact_;
   int process_id_;
   channel_ptr keeper_;
+  channel_ptr orders_;
   channel_ptr input_;
   channel_ptr output_;
   channel_ptr errors_;

@@ -153,7 +153,8 @@ outcome<kept_process> start_kept_process(const process_plan& plan) {
   auto [control, keepers_end] = make_socket_pair(SOCK_STREAM);
   const auto plan_file = write_plan(plan);
   auto& [ours, theirs] = *pipes;
-  if (!control || !plan_file ||
+  descriptor orders{fcntl(control.number(), F_DUPFD_CLOEXEC, 0)};
+  if (!orders || !plan_file ||
       !reaper.send({theirs[0].number(), theirs[1].number(), theirs[2].number(),
                     keepers_end.number(), plan_file.number()}))
     return start_failure(errno);
@@ -164,7 +165,7 @@ outcome<kept_process> start_kept_process(const process_plan& plan) {
   }
   if (ours.id < 0)
     return start_failure(-ours.id);
-  return kept_process{std::move(ours), std::move(control)};
+  return kept_process{std::move(ours), std::move(control), std::move(orders)};
 }
 
 } // namespace fleetgate

@@ -17,8 +17,10 @@ void run_reaper();
 
 struct kept_process {
   running_process process;
-  /// To and from its keeper; see keeper.hpp.
-  descriptor control;
+  /// From and to its keeper; see keeper.hpp. An order that comes too late must not close the way
+  /// of the report.
+  descriptor reports;
+  descriptor orders;
 };
 
 /// Blocks until the program is loaded. A failure's message is the system's.

@@ -25,19 +25,32 @@ bool could_be_credential(std::string_view value) {
          std::ranges::all_of(value, is_token_character);
 }
 
+constexpr std::size_t hash_length = 64;
+
+bool is_hash(std::string_view text) {
+  return text.size() == hash_length &&
+         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 /// A parked call's `requestState` is "fleetgate:NUMBER:" and a hash that only the seal can make.
 void replace_seals(std::string& text, aliases& names) {
   constexpr std::string_view mark = "fleetgate:";
-  constexpr std::size_t hash_length = 64;
   for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
     const auto colon = text.find_first_not_of(digits, at + mark.size());
     if (colon == std::string::npos || text[colon] != ':')
       continue;
-    if (const auto hash = text.substr(colon + 1, hash_length);
-        hash.size() == hash_length &&
-        hash.find_first_not_of("0123456789abcdef") == std::string::npos)
+    if (const auto hash = text.substr(colon + 1, hash_length); is_hash(hash))
       text.replace(colon + 1, hash_length, names.of_returning(hash));
   }
+}
+
+/// The node keeps only their hashes, so they are known by their form.
+void replace_tokens(std::string& text, const aliases& names) {
+  constexpr std::string_view mark = "fg_";
+  for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1))
+    if (const auto token = text.substr(at, mark.size() + hash_length);
+        is_hash(std::string_view{token}.substr(mark.size())))
+      text.replace(at, token.size(), names.of(token));
 }
 
 } // namespace
@@ -45,6 +58,7 @@ void replace_seals(std::string& text, aliases& names) {
 std::string censor::text(std::string plain_text) {
   has_changed_definitions_ |= credentials_.replace_in(plain_text, names_);
   replace_seals(plain_text, names_);
+  replace_tokens(plain_text, names_);
   return plain_text;
 }
 

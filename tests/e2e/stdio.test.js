@@ -122,7 +122,7 @@ test('an attachment answers what it was sent before its input ended, bad lines t
   assert.equal(answers.find(({ id }) => id === 2).result.content[0].text, 'ahoy');
 });
 
-test('a node starts on the settings of an earlier version, which lack the newer options', async (t) => {
+test('an option that the remembered settings lack takes its default', async (t) => {
   const box = new Sandbox(t);
   box.write('data/settings.json', {
     listen: '127.0.0.1:0',

@@ -117,6 +117,19 @@ TEST_CASE("a restart lets sent calls finish, and holds new ones for the new proc
   CHECK(fleet.server.starts == 2);
 }
 
+TEST_CASE("a restart that meets a changed registration loses no waiting call") {
+  running_fleet fleet;
+  fleet.server.fails_to_start = true;
+  fleet.crash();
+  const auto waiting = fleet.call();
+  fleet.node.add("a", {.timeout = seconds{5}});
+  fleet.server.fails_to_start = false;
+  tell(fleet.server.calls.front().child, restart_child{});
+  fleet.node.pass({});
+  fleet.answer_last();
+  CHECK(fleet.node.answer_to(waiting).is_object());
+}
+
 // -- The breaker and health -----------------------------------------------------------------------
 
 TEST_CASE("five time-outs in a row open the breaker, and one trial after 15 s closes it") {
