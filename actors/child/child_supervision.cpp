@@ -58,8 +58,7 @@ void child::count_failure(const failure& problem) {
 
 /// Why a call cannot even wait for the server, if so.
 std::optional<failure> child::unavailability() const {
-  const bool is_down = state_.phase != link_phase::ready && !is_remote() &&
-                       state_.restarts.due() > now() + limits::restart_wait &&
+  const bool is_down = !is_remote() && state_.restarts.due() > now() + limits::restart_wait &&
                        (state_.phase == link_phase::idle || state_.phase == link_phase::closing);
   if (!is_down && state_.circuit.admits(now()))
     return std::nullopt;
@@ -141,7 +140,8 @@ void child::watch_use() {
     state_.unused_since = never;
     return;
   }
-  state_.unused_since = std::min(state_.unused_since, now());
+  // A new child would start at once, and so undo the pause after a crash.
+  state_.unused_since = std::max(std::min(state_.unused_since, now()), state_.restarts.due());
   if (now() >= state_.unused_since + *idle_stop) {
     // A session may have a use for it after all, so it says so again after as long.
     state_.unused_since = now();
@@ -159,8 +159,8 @@ std::string_view child::condition() const {
     return "circuit-open";
   if (state_.phase == link_phase::ready)
     return state_.restart_by ? "draining" : "running";
-  if (state_.phase != link_phase::idle && state_.phase != link_phase::closing)
-    return "starting";
+  if (state_.phase != link_phase::idle)
+    return state_.phase == link_phase::closing ? "stopping" : "starting";
   if (state_.restarts.is_parked())
     return "parked";
   return next_start() == never ? "idle" : "restarting";

@@ -16,7 +16,7 @@ class health_check {
 public:
   enum class verdict : std::uint8_t { wait, ask, hung };
 
-  [[nodiscard]] time_point due() const { return due_; }
+  [[nodiscard]] time_point due() const { return std::max(due_, respite_); }
   [[nodiscard]] bool has_missed() const { return misses_ > 0; }
 
   /// Any message shows that it lives.
@@ -29,14 +29,15 @@ public:
   void on_busy() { is_asking_ = false; }
 
   /// A server may not hear of a cancellation until it is done, so it keeps that call's time. It
-  /// gets that once, or callers that keep giving up would keep a hung one alive.
+  /// gets that once until it is heard again, or callers that keep giving up would keep a hung one
+  /// alive.
   void on_withdrawn(time_point deadline) {
     if (!std::exchange(has_had_respite_, true))
-      due_ = std::max(due_, deadline);
+      respite_ = std::max(respite_, deadline);
   }
 
   verdict while_idle(time_point now) {
-    if (now < due_)
+    if (now < due())
       return verdict::wait;
     if (std::exchange(is_asking_, true) && ++misses_ >= limits::health_attempts)
       return verdict::hung;
@@ -46,11 +47,13 @@ public:
 
 private:
   time_point due_ = never;
+  time_point respite_;
   int misses_ = 0;
   bool is_asking_ = false;
   bool has_had_respite_ = false;
 
-  BOOST_DESCRIBE_CLASS(health_check, (), (), (), (due_, misses_, is_asking_, has_had_respite_))
+  BOOST_DESCRIBE_CLASS(health_check, (), (), (),
+                       (due_, respite_, misses_, is_asking_, has_had_respite_))
 };
 
 } // namespace fleetgate

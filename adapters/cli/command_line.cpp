@@ -279,9 +279,10 @@ private:
         [this](const context& given) { return commands::trace(given, name_, with_payloads_); });
     trace.add_option("-o,--out", name_, "Where to write the trace")->type_name("FILE")->required();
     trace.add_flag("--payloads", with_payloads_, "Include arguments, results and log lines");
-    define_report(
-        app_, "replay", "Run the actors on a trace, and compare what they send",
-        [&](const context& given) { return commands::replay(given, runtime.replay(name_)); })
+    define_report(app_, "replay", "Run the actors on a trace, and compare what they send",
+                  [&](const context& given) {
+                    return commands::replay(given, [&] { return runtime.replay(name_); });
+                  })
         .add_option("file", name_)
         ->required();
   }

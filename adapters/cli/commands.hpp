@@ -66,7 +66,7 @@ status logs(const context& command, const std::string& name, bool follows);
 // -- trace_commands.cpp ---------------------------------------------------------------------------
 
 status trace(const context& command, const std::string& path, bool with_payloads);
-status replay(const context& command, const outcome<boost::json::value>& replayed);
+status replay(const context& command, const std::function<outcome<boost::json::value>()>& run);
 
 // -- client_commands.cpp --------------------------------------------------------------------------
 

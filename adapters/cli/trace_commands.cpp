@@ -100,7 +100,11 @@ status trace(const context& command, const std::string& path, bool with_payloads
   return 0;
 }
 
-status replay(const context& command, const outcome<json::value>& replayed) {
+status replay(const context& command, const std::function<outcome<json::value>()>& run) {
+  // Actors trust their own state, which an edit can make into one that they never have.
+  explain_crashes("fleetgate: the actors crashed on this trace; it is damaged, or was written by "
+                  "another version [invalid-input]\n");
+  const auto replayed = run();
   if (!replayed)
     return replayed.error();
   if (command.as_json)

@@ -13,7 +13,21 @@ void write_a_byte(int /*signal*/) {
   [[maybe_unused]] const auto written = write(interrupted_target, "\n", 1);
 }
 
+std::string_view crash_message;
+
+void explain(int /*signal*/) {
+  [[maybe_unused]] const auto written =
+      write(STDERR_FILENO, crash_message.data(), crash_message.size());
+  _exit(1);
+}
+
 } // namespace
+
+void explain_crashes(std::string_view message) {
+  crash_message = message;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT})
+    static_cast<void>(std::signal(signal, explain));
+}
 
 void write_when_interrupted(const descriptor& target) {
   interrupted_target = target.number();

@@ -8,4 +8,7 @@ namespace fleetgate {
 /// process. The same signal ends it the second time.
 void write_when_interrupted(const descriptor& target);
 
+/// Makes a crash print `message`, which must last, and exit with status 1.
+void explain_crashes(std::string_view message);
+
 } // namespace fleetgate

@@ -93,7 +93,8 @@ private:
     } else if (std::exchange(may_have_strays_, false) || signal == SIGKILL) {
       signal_strays();
     }
-    return now < due_ + 3 * limits::process_exit_wait;
+    constexpr auto time_for_kills = 2 * limits::process_exit_wait;
+    return now < due_ + limits::process_exit_wait + time_for_kills;
   }
 
   /// When one of these ends, its own children are adopted, and their turn comes.
@@ -154,7 +155,9 @@ void keep(process_plan plan, standard_streams streams, const descriptor& control
 
 void end_orphans() {
   tree orphans{notice_of_exits(), 0, -1};
-  orphans.end_by(milliseconds{limits::orphan_exit_wait} * 3 / 2);
+  // After the keepers have sent their own SIGKILL, and still within 5 s of the node's death.
+  constexpr milliseconds keepers_lead{500};
+  orphans.end_by(limits::orphan_exit_wait + keepers_lead);
   orphans.run();
 }
 

@@ -4,6 +4,7 @@
 #include "messages/redactor.hpp"
 #include "messages/text.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,16 +14,22 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-/// It must also be one word to JSON, since it is replaced in text that is not parsed.
-bool could_be_credential(std::string_view value) {
+/// `name` is that of its variable or header. Words that definitions repeat, such as a package's
+/// name, must not count, and nor can what would not be one word to JSON, as it is replaced
+/// unparsed.
+bool could_be_credential(std::string_view name, std::string_view value) {
   constexpr std::size_t shortest = 12;
-  const auto is_token_character = [](char character) {
-    return is_name_character(character) ||
-           std::string_view{"+/=.:@"}.find(character) != std::string_view::npos;
+  constexpr std::array telling{"auth", "cookie", "cred", "key", "pass", "pw", "secret", "token"};
+  const auto breaks_word = [](unsigned char byte) {
+    return byte <= ' ' || byte == '"' || byte == '\\';
   };
-  return value.size() >= shortest && value.front() != '/' &&
-         value.find_first_not_of(digits) != std::string_view::npos &&
-         std::ranges::all_of(value, is_token_character);
+  if (value.front() == '/' || std::ranges::any_of(value, breaks_word) ||
+      std::ranges::none_of(value, boost::is_alpha()))
+    return false;
+  if (std::ranges::any_of(telling, [&](const char* word) { return boost::icontains(name, word); }))
+    return value.size() >= shortest * 2 / 3;
+  return value.size() >= shortest &&
+         std::ranges::any_of(value, boost::is_digit() || boost::is_upper());
 }
 
 constexpr std::size_t hash_length = 64;
@@ -70,45 +77,57 @@ std::string censor::alias(const secret& hidden) const {
   return has_alias ? value : names_.of(value);
 }
 
-void censor::learn(const launch& how, bool may_be_credentials) {
-  if (names_.is_replaying())
-    return;
+void censor::learn(const launch& how, std::string_view name) {
   const redactor known{how};
   for (const auto& hidden : known.secrets()) {
     const auto& value = hidden.reveal();
     // A payload often holds JSON inside a string.
     const auto quoted = raw::quote(value);
-    secrets_.add(value);
+    const auto holds_it = [&](const std::string& text) { return boost::contains(text, value); };
     secrets_.add(quoted.substr(1, quoted.size() - 2));
-    if (may_be_credentials && could_be_credential(value))
+    secrets_.add(value);
+    if (could_be_credential(name, value) && std::ranges::none_of(public_, holds_it))
       credentials_.add(value);
   }
 }
 
-void censor::edit(process_launch& process) {
-  learn(process, false);
-  // An argument without a digit is most often a package's name, which its definitions repeat.
-  auto likely = process;
-  std::erase_if(likely.arguments, [](const secret& argument) {
-    return argument.reveal().find_first_of("0123456789=:") == std::string::npos;
-  });
-  learn(likely, true);
-  process.command = alias(secret{process.command});
+void censor::learn_from(const server_entry& entry) {
+  if (names_.is_replaying())
+    return;
+  public_.insert(
+      {entry.name, entry.settings.prefix.value_or(""), entry.workspace, entry.context.directory});
+  const auto* const process = std::get_if<process_launch>(&entry.how);
+  const auto* const remote = std::get_if<remote_launch>(&entry.how);
+  learn(entry.how, {});
+  for (const auto& [name, value] : process != nullptr ? process->environment : remote->headers)
+    learn(remote_launch{value}, name);
+  // Of the variables that an import records, only a proxy's address can hold a password.
+  for (const auto& [name, value] : entry.context.environment)
+    if (boost::contains(value.reveal(), "://") && boost::contains(value.reveal(), "@"))
+      learn(remote_launch{value}, name);
+}
+
+void censor::learn_from(const import_servers& order) {
+  for (const auto& entry : order.entries)
+    public_.insert(entry.name);
+  for (const auto& entry : order.entries)
+    learn_from(entry);
+}
+
+void censor::learn_from(const snapshot& catalog) {
+  // A later snapshot's servers have all come by import.
+  if (!public_.empty())
+    return;
+  for (const auto& [id, server] : catalog.servers)
+    public_.insert(id);
+  for (const auto& [id, server] : catalog.servers)
+    learn_from(*server);
 }
 
 /// The supervisor checks that it is a URL.
-void censor::edit(remote_launch& remote) {
-  learn(remote, true);
+void censor::edit(remote_launch& remote) const {
   if (!names_.is_replaying())
     remote.url = secret{fmt::format("https://{}/{}", public_target(remote), alias(remote.url))};
-}
-
-/// Of the variables that an import records, only a proxy's address can hold a password.
-void censor::edit(launch_context& context) {
-  for (const auto& [name, value] : context.environment)
-    if (const auto& address = value.reveal();
-        address.find("://") != std::string::npos && address.find('@') != std::string::npos)
-      learn(remote_launch{value}, true);
 }
 
 void censor::edit(component& part) {

@@ -26,10 +26,15 @@ public:
   std::string message(std::string_view json) { return text(mask_.message(json)); }
   [[nodiscard]] std::string alias(const secret& hidden) const;
 
+  // Values that bring secrets. Each is shown here before any part of it is written.
+  void learn_from(const server_entry& entry);
+  void learn_from(const registration& server) { learn_from(server.entry); }
+  void learn_from(const import_servers& order);
+  void learn_from(const snapshot& catalog);
+
   // Values with a member that is more than its type says.
-  void edit(process_launch& process);
-  void edit(remote_launch& remote);
-  void edit(launch_context& context);
+  void edit(process_launch& process) const { process.command = alias(secret{process.command}); }
+  void edit(remote_launch& remote) const;
   void edit(component& part);
   void edit(token_record& token) const { token.digest = alias(secret{token.digest}); }
   void edit(parameter_header& header) const { header.value = mask_.text(std::move(header.value)); }
@@ -41,13 +46,15 @@ public:
   void edit(link_closed& closed) const { secrets_.replace_in(closed.cause, names_); }
 
 private:
-  void learn(const launch& how, bool may_be_credentials);
+  void learn(const launch& how, std::string_view name);
 
   aliases names_;
   /// All of them. Many are ordinary words or paths, so they are sought in payloads alone.
   secret_finder secrets_;
   /// Those that could be nothing else, which are sought everywhere.
   secret_finder credentials_;
+  /// Servers' names and directories. A value that is a part of one is no credential.
+  std::set<std::string> public_;
   payload_mask mask_;
   bool has_changed_definitions_ = false;
 };

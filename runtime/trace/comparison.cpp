@@ -34,9 +34,9 @@ difference excerpts_of(const json::value& recorded, const json::value& replayed)
   return {"", excerpt(one), excerpt(other)};
 }
 
-std::optional<difference> under(const auto& step, std::optional<difference> found) {
+std::optional<difference> under(const auto& segment, std::optional<difference> found) {
   if (found)
-    found->at = fmt::format("/{}{}", step, found->at);
+    found->at = fmt::format("/{}{}", segment, found->at);
   return found;
 }
 

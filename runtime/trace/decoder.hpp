@@ -13,7 +13,7 @@ namespace fleetgate::trace {
 
 /// A value for `decoder` to fill in.
 template <class Value>
-Value blank() {
+Value unfilled() {
   if constexpr (std::same_as<Value, verified_caller>) {
     return authenticator{secret{}, true}.anonymous().value();
   } else if constexpr (std::same_as<Value, handshake>) {
@@ -21,12 +21,12 @@ Value blank() {
   } else if constexpr (std::same_as<Value, list_reader>) {
     return {{}, {}};
   } else if constexpr (std::same_as<Value, audience>) {
-    return {blank<verified_caller>()};
+    return {unfilled<verified_caller>()};
   } else if constexpr (std::same_as<Value, need_child>) {
-    return {.who = blank<audience>()};
+    return {.who = unfilled<audience>()};
   } else if constexpr (mp11::mp_contains<mp11::mp_list<need_view, open_session, session_state>,
                                          Value>::value) {
-    return {blank<audience>()};
+    return {unfilled<audience>()};
   } else {
     return Value{};
   }
@@ -48,7 +48,7 @@ public:
 
   template <class Value>
   Value decode(const boost::json::value& source) {
-    auto value = blank<Value>();
+    auto value = unfilled<Value>();
     read(source, value);
     return value;
   }

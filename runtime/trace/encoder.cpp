@@ -87,7 +87,7 @@ public:
 
 private:
   struct shared_value {
-    /// Keeps the address from being used again.
+    /// All are made by `make_shared`, so this keeps the address from being used again.
     std::weak_ptr<const void> value;
     std::uint64_t number = 0;
   };
@@ -124,6 +124,8 @@ private:
 
   template <class Value>
   json::value encode_members(const Value& value) {
+    if constexpr (requires { rules.learn_from(value); })
+      rules.learn_from(value);
     json::object members;
     mp11::mp_for_each<members_of<Value>>([&](auto member) {
       const auto& part = value.*member.pointer;

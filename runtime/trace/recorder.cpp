@@ -14,18 +14,41 @@
 namespace fleetgate::trace {
 namespace {
 
-template <class Message>
-std::size_t size_of(const std::any& held, rpc_message_ptr Message::* payload) {
-  const auto* const message = std::any_cast<Message>(&held);
-  return message != nullptr ? (message->*payload)->text().size() : 0;
+std::size_t bytes_in(const rpc_message_ptr& message) {
+  return message->text().size();
 }
 
-/// Roughly what a step holds, and what it will take to write. A payload comes in and goes out.
+std::size_t bytes_in(const bytes& text) {
+  return text.size();
+}
+
+std::size_t bytes_in(const std::vector<std::string>& texts) {
+  std::size_t sum = 0;
+  for (const auto& text : texts)
+    sum += sizeof(std::string) + text.size();
+  return sum;
+}
+
+template <class Message, class Payload>
+std::size_t bytes_at(const std::any& held, Payload Message::* payload) {
+  const auto* const message = std::any_cast<Message>(&held);
+  return message != nullptr ? bytes_in(message->*payload) : 0;
+}
+
+std::size_t payload_bytes(const std::any& held, auto... payloads) {
+  return (bytes_at(held, payloads) + ...);
+}
+
+/// Roughly what a step holds, and what it will take to write. A payload comes in, and goes out with
+/// each message that is sent.
 std::size_t weight_of(const step& taken) {
-  const auto& got = taken.message;
-  return (limits::kibibyte * (1 + taken.sent.size())) +
-         (2 * (size_of(got, &from_client::message) + size_of(got, &start_call::request) +
-               size_of(got, &from_server::message) + size_of(got, &call_answered::answer)));
+  const auto payload =
+      payload_bytes(taken.message, &from_client::message, &start_call::request,
+                    &from_server::message, &call_answered::answer, &call_progressed::notification,
+                    &server_noticed::notification, &server_asked::request, &answer_server::body,
+                    &batch_from_client::texts, &server_logged::lines);
+  const std::size_t states = taken.spawned.size() + (taken.state.has_value() ? 1 : 0);
+  return ((limits::kibibyte + payload) * (1 + taken.sent.size())) + (states * 8 * limits::kibibyte);
 }
 
 } // namespace

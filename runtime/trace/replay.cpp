@@ -63,7 +63,7 @@ private:
     const auto actor = actors_.name_of_actor(line.at("actor").to_number<std::uint64_t>());
     if (!checks_generations_ && actor.starts_with("generation"))
       return;
-    const json::value replayed = encoder_.effects(actors_.take(line));
+    const json::value replayed = encoder_.effects(actors_.perform(line));
     for (auto& value : encoder_.take_shared())
       add_shared(replayed_, std::move(value));
     json::object recorded;

@@ -104,7 +104,7 @@ public:
       throw std::invalid_argument{"there is no such kind of actor"};
   }
 
-  step take(const json::object& line) {
+  step perform(const json::object& line) {
     const auto& receiver = find(id_in(line));
     const auto& got = line.at("got").as_object();
     const bool is_sent =
@@ -165,8 +165,8 @@ std::string stage::name_of_actor(std::uint64_t id) const {
   return fmt::format("{}-{}", engine_->find(id).kind, id);
 }
 
-step stage::take(const json::object& line) {
-  return engine_->take(line);
+step stage::perform(const json::object& line) {
+  return engine_->perform(line);
 }
 
 } // namespace fleetgate::trace

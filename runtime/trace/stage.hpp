@@ -27,7 +27,7 @@ public:
   [[nodiscard]] std::string name_of_actor(std::uint64_t id) const;
 
   /// Gives a step's message to its actor.
-  step take(const boost::json::object& line);
+  step perform(const boost::json::object& line);
 
 private:
   class engine;

@@ -180,6 +180,7 @@ TEST_CASE("a silent process is left alone while it may be working, or only ignor
   SUBCASE("on a call that was cancelled") {
     fleet.server.hangs = true;
     fleet.node.drop(fleet.session, fleet.first_call);
+    fleet.report_progress();
   }
   SUBCASE("on a task") {
     fleet.node.answer(fleet.server.calls.back(), R"({"resultType":"task","taskId":"t"})");

@@ -1,3 +1,4 @@
+#include "runtime/trace/censor.hpp"
 #include "runtime/trace/comparison.hpp"
 #include "runtime/trace/payload_mask.hpp"
 #include "runtime/trace/replay.hpp"
@@ -119,6 +120,21 @@ TEST_CASE("with payloads only secrets are replaced, also in escapes and keys") {
   const auto alias = mask.names.of("hunter2");
   CHECK(mask.showing.value(R"({"hunter2": ["is hunter\u0032!", 1.50]})") ==
         R"({")" + alias + R"(": ["is )" + alias + R"(!", 1.50]})");
+}
+
+TEST_CASE("a credential is taken out of a definition, and a name or a word is not") {
+  censor rules{aliases{secret{"key"}}, false};
+  rules.learn_from(server_entry{
+      .name = "Weather-Service-2",
+      .how = process_launch{.arguments = {secret{"weather-mcp-server"}},
+                            .environment = {{"OTEL_SERVICE_NAME", secret{"Weather-Service-2"}},
+                                            {"DSN", secret{"Sup3r!Secret#Pass99"}},
+                                            {"API_KEY", secret{"opensesame"}}}}});
+  const std::string harmless = "Weather-Service-2 is weather-mcp-server";
+  CHECK(rules.text(harmless) == harmless);
+  CHECK_FALSE(rules.has_changed_definitions());
+  for (const auto* const credential : {"Sup3r!Secret#Pass99", "opensesame"})
+    CHECK(rules.text(credential) == rules.names().of(credential));
 }
 
 TEST_CASE("an alias fits only itself, or what an actor wrote") {
