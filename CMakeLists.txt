@@ -48,6 +48,9 @@ target_link_libraries(fleetgate_adapters
 fleetgate_add_layer(runtime)
 target_link_libraries(fleetgate_runtime PUBLIC fleetgate_actors fleetgate_adapters)
 
+# It reads every type that a trace can name, and would take a minute and a half to optimise fully.
+set_source_files_properties(runtime/trace/stage.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
 add_executable(fleetgate runtime/main.cpp)
 target_link_libraries(fleetgate PRIVATE ${MIMALLOC_LIBRARY} fleetgate_runtime)
 

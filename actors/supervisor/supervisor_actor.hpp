@@ -35,9 +35,10 @@ struct pending_reading {
   child_handle child;
   std::string server;
   bool requested = false;
-  bool is_probe = false;
+  /// Whether it is a probe's, and so has the common scope.
+  bool is_common = false;
 };
-BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, requested, is_probe))
+BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, requested, is_common))
 
 /// An operator's edit, and what to report if it is published.
 struct pending_edit {

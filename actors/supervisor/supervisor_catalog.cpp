@@ -54,7 +54,8 @@ void supervisor::on(lists_read read) {
     state_.gathering.listings[{server.id, record->scope}] = {server.revision, *read.lists};
     state_.gathering.stale_listings.erase({server.id, record->scope});
   }
-  state_.gathering.readings.push_back({read.child, server.id, read.requested, is_probe});
+  state_.gathering.readings.push_back(
+      {read.child, server.id, read.requested, is_probe && read.lists});
   if (read.requested) {
     ++state_.notes[server.id].unpublished;
     record->reading = false;
@@ -241,7 +242,7 @@ void supervisor::settle(const pending_reading& reading, const std::optional<fail
     notes.problem_is_partial = false;
     // The probe also has the running children read again.
     state_.probes.retry_later(reading.server, now());
-  } else if (reading.is_probe && !notes.problem) {
+  } else if (reading.is_common) {
     // What is private is private by how it differs from the common scope, which may have changed.
     for (auto* const record : state_.children.of_server(reading.server)) {
       if (!record->scope.empty() && !record->retired && record->state == child_state::running) {

@@ -73,11 +73,7 @@ public:
     if (stage_ != stage::answering)
       return;
     const auto* const problem = std::get_if<failure>(&answer.report);
-    if (problem != nullptr && reply_.is_streaming()) {
-      const boost::json::object last{{"error", to_json(*problem)}};
-      reply_.send_event(splice{boost::json::serialize(last)}, {});
-      reply_.end_stream();
-    } else if (problem != nullptr)
+    if (problem != nullptr)
       reply_.send_problem(*problem);
     else if (auto* const following = std::get_if<intent::follow>(&intent_))
       send_next(*following, answer.report);

@@ -37,7 +37,10 @@ void response::send_json(int status, const boost::json::value& body) {
 }
 
 void response::send_problem(const failure& problem) {
-  send_problem(status_for(problem.code), problem);
+  if (!is_streaming())
+    return send_problem(status_for(problem.code), problem);
+  send_event(splice{boost::json::serialize(boost::json::object{{"error", to_json(problem)}})}, {});
+  end_stream();
 }
 
 void response::send_problem(int status, const failure& problem) {

@@ -30,7 +30,7 @@ public:
   envelope& operator=(const envelope&) = delete;
 
   bool send(int socket, const order& descriptors) {
-    auto* const header = CMSG_FIRSTHDR(&message_);
+    auto* const header = only_header();
     header->cmsg_len = CMSG_LEN(sizeof descriptors);
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
@@ -42,11 +42,13 @@ public:
     order descriptors{};
     if (recvmsg(socket, &message_, MSG_CMSG_CLOEXEC) <= 0 || (message_.msg_flags & MSG_CTRUNC) != 0)
       return std::nullopt;
-    std::memcpy(descriptors.data(), CMSG_DATA(CMSG_FIRSTHDR(&message_)), sizeof descriptors);
+    std::memcpy(descriptors.data(), CMSG_DATA(only_header()), sizeof descriptors);
     return descriptors;
   }
 
 private:
+  cmsghdr* only_header() { return static_cast<cmsghdr*>(message_.msg_control); }
+
   char byte_ = 0;
   iovec data_{&byte_, 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(order))> control_{};
@@ -109,7 +111,7 @@ private:
     const auto nothing = [] { return descriptor{open("/dev/null", O_WRONLY | O_CLOEXEC)}; };
     // The link still leads to this very program after an upgrade has replaced its file.
     process_plan plan{"/proc/self/exe", {std::string{reaper_name}}, {}, "/"};
-    for (auto** variable = environ; *variable != nullptr; ++variable)
+    for (const char* const* variable = environ; *variable != nullptr; ++variable)
       plan.environment.emplace_back(*variable);
     process_ = spawn_process(std::move(plan), {std::move(theirs), nothing(), nothing()});
     if (process_ > 0)

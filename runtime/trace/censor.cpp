@@ -78,12 +78,14 @@ std::string censor::alias(const secret& hidden) const {
 }
 
 void censor::learn(const launch& how, std::string_view name) {
-  const redactor known{how};
-  for (const auto& hidden : known.secrets()) {
+  const redactor parts{how};
+  for (const auto& hidden : parts.secrets()) {
     const auto& value = hidden.reveal();
     // A payload often holds JSON inside a string.
     const auto quoted = raw::quote(value);
-    const auto holds_it = [&](const std::string& text) { return boost::contains(text, value); };
+    const auto holds_it = [&](const std::string& known) {
+      return known.find(value) != std::string::npos;
+    };
     secrets_.add(quoted.substr(1, quoted.size() - 2));
     secrets_.add(value);
     if (could_be_credential(name, value) && std::ranges::none_of(public_, holds_it))

@@ -73,7 +73,7 @@ public:
       both[1] = encode(value.second);
       return both;
     } else if constexpr (is_a<Value, std::variant>) {
-      return std::visit([this](const auto& held) { return encode_named(held); }, value);
+      return std::visit([this](const auto& held) { return this->encode_named(held); }, value);
     } else if constexpr (std::ranges::range<Value>) {
       return encode_range(value);
     } else if constexpr (requires(Value& copy) { rules.edit(copy); }) {

@@ -48,7 +48,7 @@ void ledger::on_listed(const std::set<std::string>& tools) {
     };
     return std::ranges::all_of(candidate.tools, shows_a_scope) && left.empty();
   };
-  expect(std::any_of(acknowledged_.rbegin(), acknowledged_.rend(), explains_it),
+  expect(std::ranges::any_of(acknowledged_, explains_it),
          "this list is not that of one acknowledged generation: {}",
          fmt::to_string(fmt::join(tools, " ")));
 }

@@ -18,7 +18,7 @@ struct store {
     }
     const auto delay = outside.strikes(20) ? outside.chance.up_to(2 * limits::acknowledgement_wait)
                                            : outside.latency();
-    outside.after(delay, [this, order] { answer(order); });
+    outside.after(delay, [*this, order] { answer(order); });
   }
 
   void answer(const commit& order) const {
