@@ -2,6 +2,8 @@
 
 #include <boost/describe.hpp>
 
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,15 +22,27 @@ public:
   [[nodiscard]] const std::string& principal() const { return principal_; }
   [[nodiscard]] bool is_owner() const { return principal_ == owner_principal; }
 
-  bool operator==(const verified_caller&) const = default;
+  /// What beside the principal decides its access: the name of its profile, or a digest of its
+  /// groups. Empty for the owner, who needs none.
+  [[nodiscard]] const std::string& standing() const { return standing_; }
+
+  /// What its JWT claims, sorted. Null for any other caller.
+  [[nodiscard]] const std::vector<std::string>* groups() const { return groups_.get(); }
+
+  bool operator==(const verified_caller& other) const {
+    return principal_ == other.principal_ && standing_ == other.standing_;
+  }
 
 private:
   friend class authenticator;
-  explicit verified_caller(std::string_view principal) : principal_(principal) {}
+  explicit verified_caller(std::string_view principal, std::string_view standing = {})
+    : principal_(principal), standing_(standing) {}
 
   std::string principal_;
+  std::string standing_;
+  std::shared_ptr<const std::vector<std::string>> groups_;
 
-  BOOST_DESCRIBE_CLASS(verified_caller, (), (), (), (principal_))
+  BOOST_DESCRIBE_CLASS(verified_caller, (), (), (), (principal_, standing_, groups_))
 };
 
 /// Where a client works.
@@ -66,12 +80,11 @@ struct token_record {
   std::string profile;
   /// The SHA-256 of the token. Tokens are 256 random bits, so a slow hash would add nothing.
   std::string digest;
+  /// Seconds since 1970, or 0 for never.
+  std::int64_t expires = 0;
 
   bool operator==(const token_record&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(token_record, (), (name, profile, digest))
-
-/// The profile that every node has: all servers, and no control API.
-inline constexpr std::string_view default_profile = "default";
+BOOST_DESCRIBE_STRUCT(token_record, (), (name, profile, digest, expires))
 
 } // namespace fleetgate

@@ -3,6 +3,7 @@
 #include "messages/bytes.hpp"
 #include "messages/caller.hpp"
 #include "messages/failure.hpp"
+#include "messages/profile.hpp"
 #include "messages/registration.hpp"
 #include "messages/wire/protocol.hpp"
 
@@ -23,8 +24,10 @@ enum class component_lifecycle : std::uint8_t {
   disabled,
   /// It would break clients; `reason` says how.
   rejected,
+  /// Its server is pinned, and nobody has approved this definition.
+  held,
 };
-BOOST_DESCRIBE_ENUM(component_lifecycle, served, disabled, rejected)
+BOOST_DESCRIBE_ENUM(component_lifecycle, served, disabled, rejected, held)
 
 /// One tool, resource, template or prompt.
 struct component {
@@ -113,10 +116,13 @@ struct snapshot {
   std::map<std::string, std::string> prefix_owners;
   /// By name.
   std::map<std::string, token_record> tokens;
+  profile_table profiles;
+  /// For each pinned server, the digests of the tools that may be served.
+  std::map<std::string, std::set<std::string>> approved;
   /// The servers whose stored content failed its check. While there are any, nothing is served.
   std::set<std::string> damaged;
 };
-BOOST_DESCRIBE_STRUCT(snapshot, (), (stamp, servers, listings, prefix_owners, tokens, damaged))
+BOOST_DESCRIBE_STRUCT(snapshot, (), (stamp, servers, listings, prefix_owners, tokens, profiles, approved, damaged))
 
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/audit_entry.hpp"
 #include "messages/caller.hpp"
 #include "messages/catalog.hpp"
 #include "messages/catalog_view.hpp"
@@ -19,8 +20,10 @@ struct candidate_built {
   snapshot_ptr candidate;
   /// Why there is none.
   std::optional<failure> problem;
+  /// The tools that differ from the published ones.
+  std::vector<audit_entry> changes;
 };
-BOOST_DESCRIBE_STRUCT(candidate_built, (), (candidate, problem))
+BOOST_DESCRIBE_STRUCT(candidate_built, (), (candidate, problem, changes))
 
 struct commit {
   /// Comes back in the answer, so that a late one cannot pass for that of another write.
@@ -47,8 +50,10 @@ BOOST_DESCRIBE_STRUCT(commit_failed, (), (ticket, problem))
 
 struct generation_published {
   generation_handle generation;
+  /// No request may go by an older view.
+  bool profiles_changed = false;
 };
-BOOST_DESCRIBE_STRUCT(generation_published, (), (generation))
+BOOST_DESCRIBE_STRUCT(generation_published, (), (generation, profiles_changed))
 
 struct need_view {
   audience who;
@@ -77,7 +82,8 @@ BOOST_DESCRIBE_STRUCT(watch_tokens, (), (doorkeeper))
 
 struct tokens_changed {
   std::vector<token_record> tokens;
+  profile_table profiles;
 };
-BOOST_DESCRIBE_STRUCT(tokens_changed, (), (tokens))
+BOOST_DESCRIBE_STRUCT(tokens_changed, (), (tokens, profiles))
 
 } // namespace fleetgate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/access.hpp"
 #include "messages/catalog.hpp"
 
 #include <boost/describe.hpp>
@@ -41,9 +42,17 @@ struct rendered_list {
 };
 BOOST_DESCRIBE_STRUCT(rendered_list, (), (pages, version))
 
+/// Why a tool or prompt that a server lists has no route.
+enum class withholding : std::uint8_t { denied, quarantined };
+BOOST_DESCRIBE_ENUM(withholding, denied, quarantined)
+
 /// What one audience sees of one generation. Sessions that see the same share one view.
 struct catalog_view {
   std::optional<failure> damage;
+  /// For the URIs that no list shows. All else here has passed it.
+  access rights;
+  /// By public name. Only the audit log tells a denied one from one that does not exist.
+  std::unordered_map<std::string, withholding> withheld;
   /// By id.
   std::map<std::string, route> servers;
   /// From each server's alias prefix to its id.
@@ -62,7 +71,7 @@ struct catalog_view {
   rendered_list legacy_tools;
 };
 BOOST_DESCRIBE_STRUCT(catalog_view, (),
-                      (damage, servers, aliases, sole_resource_server, instructions, routes,
+                      (damage, rights, withheld, servers, aliases, sole_resource_server, instructions, routes,
                        templates, lists, legacy_tools))
 
 using catalog_view_ptr = std::shared_ptr<const catalog_view>;

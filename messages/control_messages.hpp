@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/audit_entry.hpp"
 #include "messages/caller.hpp"
 #include "messages/catalog.hpp"
 #include "messages/failure.hpp"
@@ -49,8 +50,17 @@ struct report_actors {
 BOOST_DESCRIBE_STRUCT(report_actors, (), (id))
 
 /// Gets a `catalog_report`.
-struct report_catalog {};
-BOOST_DESCRIBE_STRUCT(report_catalog, (), ())
+struct report_catalog {
+  /// What the audit log calls it.
+  std::string purpose;
+};
+BOOST_DESCRIBE_STRUCT(report_catalog, (), (purpose))
+
+/// Gets an `audit_report`.
+struct report_audit {
+  audit_query query;
+};
+BOOST_DESCRIBE_STRUCT(report_audit, (), (query))
 
 /// Gets an `import_report` once the registrations are durable. Probes follow.
 struct import_servers {
@@ -61,14 +71,27 @@ struct import_servers {
   bool prune = false;
   /// The ids of servers that the file has but that could not be read. Pruning spares them.
   std::vector<std::string> unreadable;
+  std::vector<profile> profiles;
 };
-BOOST_DESCRIBE_STRUCT(import_servers, (), (source, entries, prune, unreadable))
+BOOST_DESCRIBE_STRUCT(import_servers, (), (source, entries, prune, unreadable, profiles))
 
 /// Gets an `import_report`.
 struct remove_server {
   server_reference server;
+  /// If set, a server from any other source does not exist for this.
+  std::string only_from;
 };
-BOOST_DESCRIBE_STRUCT(remove_server, (), (server))
+BOOST_DESCRIBE_STRUCT(remove_server, (), (server, only_from))
+
+/// Gets an `approval_report`.
+struct approve_tools {
+  server_reference server;
+  /// Public or upstream names. All that are held, if empty.
+  std::vector<std::string> tools;
+  /// So that nothing is approved that came after the admin has looked.
+  std::optional<std::uint64_t> expected_generation;
+};
+BOOST_DESCRIBE_STRUCT(approve_tools, (), (server, tools, expected_generation))
 
 /// Gets a `refresh_report` once the servers have been probed and the result is published.
 struct refresh_servers {
@@ -102,7 +125,7 @@ struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 
 using control_command = std::variant<report_fleet, report_readiness, report_log, report_actors,
-                                     report_catalog, import_servers, remove_server, refresh_servers,
+                                     report_catalog, report_audit, import_servers, remove_server, approve_tools, refresh_servers,
                                      restart_server, create_token, revoke_token, stop_node>;
 
 enum class server_state : std::uint8_t {
@@ -171,8 +194,26 @@ BOOST_DESCRIBE_STRUCT(import_outcome, (), (server, action, problem))
 struct import_report {
   generation_stamp stamp;
   std::vector<import_outcome> outcomes;
+  std::vector<import_outcome> profiles;
 };
-BOOST_DESCRIBE_STRUCT(import_report, (), (stamp, outcomes))
+BOOST_DESCRIBE_STRUCT(import_report, (), (stamp, outcomes, profiles))
+
+struct approval_report {
+  std::string server;
+  /// Their public names.
+  std::vector<std::string> tools;
+};
+BOOST_DESCRIBE_STRUCT(approval_report, (), (server, tools))
+
+struct audit_report {
+  /// JSON objects, oldest first.
+  std::vector<std::string> records;
+  /// The id up to which the log has been searched.
+  std::uint64_t next = 0;
+  /// The records that could not be written, ever.
+  std::uint64_t lost = 0;
+};
+BOOST_DESCRIBE_STRUCT(audit_report, (), (records, next, lost))
 
 struct refresh_report {
   /// The servers that were asked for.
@@ -182,7 +223,7 @@ struct refresh_report {
 BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
 using control_report = std::variant<failure, fleet_report, readiness_report, log_report,
-                                    actor_report, catalog_report, import_report, refresh_report>;
+                                    actor_report, catalog_report, import_report, refresh_report, approval_report, audit_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {
@@ -196,6 +237,21 @@ struct control_reply {
   control_report report;
 };
 BOOST_DESCRIBE_STRUCT(control_reply, (), (report))
+
+/// The operator gets `reply` once the entries are on disk.
+struct confirm_change {
+  std::vector<audit_entry> entries;
+  operator_handle to;
+  control_reply reply;
+};
+BOOST_DESCRIBE_STRUCT(confirm_change, (), (entries, to, reply))
+
+/// The operator gets an `audit_report`.
+struct read_audit {
+  audit_query query;
+  operator_handle from;
+};
+BOOST_DESCRIBE_STRUCT(read_audit, (), (query, from))
 
 struct shut_down {};
 BOOST_DESCRIBE_STRUCT(shut_down, (), ())

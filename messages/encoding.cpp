@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -43,6 +44,12 @@ std::optional<std::string> from_base64(std::string_view text) {
     return std::nullopt;
   std::string data{buffer.begin(), buffer.begin() + length - padding};
   return to_base64(data) == text ? std::optional{std::move(data)} : std::nullopt;
+}
+
+std::optional<std::string> from_base64url(std::string text) {
+  std::ranges::replace(text, '-', '+');
+  std::ranges::replace(text, '_', '/');
+  return from_base64(text.append((4 - (text.size() % 4)) % 4, '='));
 }
 
 } // namespace fleetgate

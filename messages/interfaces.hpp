@@ -141,7 +141,7 @@ using operator_handle = accepts<control_reply>;
 
 /// Knows who may call.
 using doorkeeper_handle = accepts<
-    // These are the tokens now.
+    // These are the tokens and profiles now.
     struct tokens_changed>;
 
 /// Makes links.
@@ -173,6 +173,15 @@ using log_handle = accepts<
     struct read_log,
     // The server has been removed.
     struct forget_log>;
+
+/// Keeps the audit log.
+using audit_handle = accepts<
+    // This has happened.
+    struct audit_entry,
+    // These changes were made, and an operator waits to hear so.
+    struct confirm_change,
+    // An operator wants records.
+    struct read_audit>;
 
 /// Asks actors how they are, for an operator.
 using inspector_handle = accepts<

@@ -167,6 +167,46 @@ inline constexpr seconds task_time{24 * 3600};
 /// The pause before work that threw is tried again, so that a lasting fault is no busy loop.
 inline constexpr seconds fault_pause{1};
 
+// -- Access and audit -----------------------------------------------------------------------------
+
+/// For tokens and profiles.
+inline constexpr std::size_t plain_name_length = 64;
+/// The rules or groups in one list of a profile. Each is tried on each definition for a view.
+inline constexpr std::size_t profile_rules = 4096;
+/// A lease unless the server asks for another, and the longest. A dead server is listed that long.
+inline constexpr seconds lease_time{60};
+inline constexpr seconds longest_lease{24 * 3600};
+/// The servers that one principal may hold leases for.
+inline constexpr std::size_t leases = 256;
+/// Verified JWTs that are remembered: one for each user of a large company.
+inline constexpr std::size_t remembered_jwts = 50'000;
+/// How far a provider's clock may be ahead.
+inline constexpr seconds clock_skew{60};
+/// A provider's keys are read this often, so that one that it has withdrawn stops working.
+inline constexpr seconds key_refresh{600};
+/// And no more often than this, however many tokens name unknown keys.
+inline constexpr seconds key_refresh_pause{5};
+/// The body of a request whose token waits for those keys, and so has proved nothing yet.
+inline constexpr std::size_t unproven_request_bytes = 4 * mebibyte;
+/// For a provider's metadata and keys.
+inline constexpr seconds fetch_time{10};
+inline constexpr std::size_t fetched_bytes = mebibyte;
+/// Calls are written to the audit log this often, so a killed node loses no more.
+inline constexpr milliseconds audit_pause{500};
+/// The entries that may wait for a slow disk: seconds of calls at full speed.
+inline constexpr std::size_t unwritten_audit_entries = 200'000;
+/// The same read, login or refusal of a stranger is recorded once in this time, as tools poll.
+inline constexpr seconds audit_repeat{60};
+/// Defaults of `--audit-days` and `--audit-mib`.
+inline constexpr int audit_days = 90;
+inline constexpr int audit_mebibytes = 1024;
+/// The records in one answer, unless it asks for another number, and the most.
+inline constexpr std::size_t audit_page = 100;
+inline constexpr std::size_t largest_audit_page = 10'000;
+inline constexpr std::size_t audit_target_bytes = 512;
+/// Enough to show a whole changed description beside the old one.
+inline constexpr std::size_t diff_bytes = 32 * kibibyte;
+
 // -- Inspection and traces ------------------------------------------------------------------------
 
 /// An actor remembers this many of its messages, and as many events of note.

@@ -23,8 +23,10 @@ struct open_link {
   /// The caller's directory, or empty for the one in which the server was imported.
   std::string directory;
   child_handle child;
+  /// The process must not reach the node's files or its socket.
+  bool is_confined = false;
 };
-BOOST_DESCRIBE_STRUCT(open_link, (), (server, directory, child))
+BOOST_DESCRIBE_STRUCT(open_link, (), (server, directory, child, is_confined))
 
 struct link_opened {
   link_handle link;

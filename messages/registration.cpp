@@ -58,6 +58,8 @@ complaint check_launch(const remote_launch& remote) {
            "percent-encoded";
   if (!url->port().empty() && url->port_number() == 0)
     return "the port in \"url\" must be between 1 and 65535";
+  if (!remote.ca_file.empty() && (!remote.ca_file.starts_with('/') || has_nul(remote.ca_file)))
+    return "\"ca_file\" must be an absolute path";
   for (const auto& [name, value] : remote.headers) {
     if (!is_header_name(name))
       return fmt::format("\"{}\" is not a valid header name", printable(name));

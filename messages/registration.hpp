@@ -38,10 +38,14 @@ BOOST_DESCRIBE_STRUCT(process_launch, (), (command, arguments, environment, dire
 struct remote_launch {
   secret url;
   secret_map headers;
+  /// The authorities to trust, in place of the system's.
+  std::string ca_file;
+  /// Someone other than an admin gave the address, so it must not lead into the node's own network.
+  bool public_only = false;
 
   bool operator==(const remote_launch&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(remote_launch, (), (url, headers))
+BOOST_DESCRIBE_STRUCT(remote_launch, (), (url, headers, ca_file, public_only))
 
 using launch = std::variant<process_launch, remote_launch>;
 
@@ -73,6 +77,12 @@ struct server_settings {
   std::size_t max_concurrency = limits::concurrent_calls;
   /// Whether a local server gets the roots of callers other than the owner.
   bool roots = false;
+  /// Whether a local server may serve others than the owner with the node's files in its reach.
+  bool unconfined = false;
+  /// Whether a new or changed tool waits for approval.
+  bool pin = false;
+  /// For a server that has registered itself: how long it stays without a renewal.
+  std::optional<milliseconds> lease;
   std::string description;
   /// If set, only these tools are served. Upstream names, sorted.
   std::optional<std::vector<std::string>> enabled_tools;
@@ -83,7 +93,7 @@ struct server_settings {
 };
 BOOST_DESCRIBE_STRUCT(server_settings, (),
                       (prefix, isolation, timeout, max_timeout, start_timeout, idle_stop,
-                       max_concurrency, roots, description, enabled_tools, disabled_tools))
+                       max_concurrency, roots, unconfined, pin, lease, description, enabled_tools, disabled_tools))
 
 /// A server as a user declares it.
 struct server_entry {
@@ -117,6 +127,11 @@ using registration_ptr = std::shared_ptr<const registration>;
 
 /// `NAME`, or `NAME@/DIRECTORY` for a project's server.
 std::string server_id(std::string_view name, std::string_view workspace);
+
+/// The source of the servers that this principal has registered under a lease.
+inline std::string lease_source(const std::string& principal) {
+  return "the lease of " + principal;
+}
 
 /// The launcher's name, or the host and port: all that may be shown of a launch.
 std::string public_target(const launch& how);

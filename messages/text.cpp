@@ -57,4 +57,19 @@ bool is_within(std::string_view path, std::string_view directory) {
                                          directory.ends_with('/') || path[directory.size()] == '/');
 }
 
+std::optional<seconds> to_duration(std::string_view text) {
+  using namespace std::chrono;
+  seconds unit{1};
+  for (const auto& [letter, length] :
+       {std::pair{'s', unit}, {'m', minutes{1}}, {'h', hours{1}}, {'d', days{1}}}) {
+    if (text.ends_with(letter)) {
+      unit = length;
+      text.remove_suffix(1);
+      break;
+    }
+  }
+  const auto length = unit * std::int64_t{to_number<std::uint32_t>(text).value_or(0)};
+  return length > seconds{} && length <= years{100} ? std::optional{length} : std::nullopt;
+}
+
 } // namespace fleetgate

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "messages/time.hpp"
+
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -34,6 +36,9 @@ bool equals_ignoring_case(std::string_view left, std::string_view right);
 
 /// Whether `path` is `directory` or lies below it. Both are absolute and normal.
 bool is_within(std::string_view path, std::string_view directory);
+
+/// "90s", "15m", "12h" or "30d", of up to 100 years. A bare number is seconds.
+std::optional<seconds> to_duration(std::string_view text);
 
 /// The number that is all of `text`.
 template <class Number>

@@ -1,11 +1,13 @@
 #include "runtime/node.hpp"
 
 #include "actors/supervisor/supervisor.hpp"
+#include "adapters/audit/audit_log.hpp"
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
 #include "adapters/links/connector.hpp"
 #include "adapters/server/gate.hpp"
 #include "adapters/system/background.hpp"
+#include "adapters/system/confinement.hpp"
 #include "adapters/system/process.hpp"
 #include "messages/actor.hpp"
 #include "runtime/actor_host.hpp"
@@ -64,8 +66,13 @@ std::optional<failure> prepare(serve_order& order) {
     order.settings = std::move(*remembered);
     leave_parent();
   }
-  if (auto& key_file = order.settings.secret_key_file; !key_file.empty())
-    key_file = std::filesystem::absolute(key_file);
+  auto& settings = order.settings;
+  for (auto* const file :
+       {&settings.secret_key_file, &settings.tls_cert, &settings.tls_key, &settings.oidc.ca_file})
+    if (!file->empty())
+      *file = std::filesystem::absolute(*file);
+  if (auto problem = settings.oidc.issuer.empty() ? std::nullopt : check_provider(settings.oidc))
+    return problem;
   spdlog::set_default_logger(spdlog::stderr_logger_mt("fleetgate"));
   spdlog::set_pattern("%Y-%m-%d %T %l: %v");
   raise_descriptor_limit();
@@ -76,16 +83,21 @@ std::optional<failure> check_exposure(const node_settings& settings, const tcp_l
   if (settings.anonymous && (!tcp.is_loopback || !settings.public_url.empty()))
     return failure{failure_code::invalid_input,
                    "--anonymous needs a loopback address in --listen, and no --public-url"};
-  if (!tcp.is_loopback && !settings.allow_plain_http)
+  if (!tcp.is_loopback && !settings.allow_plain_http && settings.tls_cert.empty())
     return failure{failure_code::invalid_input,
-                   "beyond loopback, tokens would cross the network in plain text; put a proxy "
-                   "that ends TLS in front, and pass --allow-plain-http and --public-url"};
+                   "beyond loopback, tokens would cross the network in plain text; pass --tls-cert "
+                   "and --tls-key, or behind a proxy that ends TLS, --allow-plain-http"};
+  if (!tcp.is_loopback && !settings.oidc.issuer.empty() && settings.public_url.empty())
+    return failure{
+        failure_code::invalid_input,
+        "beyond loopback, --oidc-issuer needs the address that clients use in --public-url"};
   return std::nullopt;
 }
 
 class node {
 public:
-  node(serve_order order, node_files files) : order_(std::move(order)), files_(std::move(files)) {}
+  node(serve_order order, node_files files, bool can_confine)
+    : order_(std::move(order)), files_(std::move(files)), can_confine_(can_confine) {}
 
   failure run() {
     const auto origins = origin_policy::make(order_.settings.public_url);
@@ -109,7 +121,8 @@ public:
 
 private:
   std::optional<failure> listen() {
-    auto tcp = listen_on_tcp(served_.io(), order_.settings.listen);
+    const auto& settings = order_.settings;
+    auto tcp = listen_on_tcp(served_.io(), settings.listen, {settings.tls_cert, settings.tls_key});
     // A client that starts a node needs only the socket.
     if (!tcp && !order_.detached)
       return tcp.error();
@@ -118,7 +131,7 @@ private:
     } else if (auto problem = check_exposure(order_.settings, *tcp)) {
       return problem;
     } else {
-      address_ = tcp->address;
+      address_ = (settings.tls_cert.empty() ? "http://" : "https://") + tcp->address;
       listeners_.push_back(tcp->acceptor);
     }
     const auto local = listen_on_path(served_.io(), order_.files.socket());
@@ -131,39 +144,68 @@ private:
   [[nodiscard]] std::string welcome() const {
     if (http_problem_)
       return http_problem_->message + "; serving stdio clients and commands only";
-    return fmt::format("listening on http://{}/mcp; the token is in {}", address_,
+    return fmt::format("listening on {}/mcp; the token is in {}", address_,
                        order_.files.owner_token().string());
   }
 
   void assemble(const origin_policy& origins) {
     const auto& settings = order_.settings;
-    const auto supervisor = spawn_supervisor(
-        served_, background_,
-        {spawn_store(storage_, std::move(files_.store)), spawn_connector(served_, served_.io()),
-         spawn_log_book(served_), spawn_inspector(served_),
-         spawn<process_end>(served_, served_.io(), traces_)},
-        std::exchange(files_.catalog, nullptr),
-        {settings.max_children, settings.max_principal_children, std::random_device{}()});
-    const auto start_trace = [this, supervisor](const verified_caller& caller, channel_ptr stream,
-                                                bool with_payloads) {
-      traces_.start(served_, served_.io(), supervisor, {caller, std::move(stream), with_payloads});
-    };
-    const auto shared = std::make_shared<gate>(gate{supervisor,
-                                                    {files_.owner_token, settings.anonymous},
-                                                    origins,
-                                                    order_.files,
-                                                    start_trace,
-                                                    seconds{settings.session_idle_s}});
+    const auto [audit, closer] = spawn_audit_log(
+        served_, served_.io(), order_.files.audit(),
+        {std::chrono::days{settings.audit_days}, settings.audit_mib * limits::mebibyte},
+        spawn<process_end>(served_, served_.io(), traces_));
+    std::vector<std::string> private_paths{settings.secret_key_file, settings.tls_key,
+                                           order_.files.root()};
+    std::erase(private_paths, "");
+    const auto supervisor =
+        spawn_supervisor(served_, background_,
+                         {spawn_store(storage_, std::move(files_.store)),
+                          spawn_connector(served_, served_.io(), std::move(private_paths)),
+                          spawn_log_book(served_), spawn_inspector(served_), audit, closer},
+                         std::exchange(files_.catalog, nullptr),
+                         {settings.max_children, settings.max_principal_children,
+                          std::random_device{}(), can_confine_});
+    const auto shared = make_gate(supervisor, audit, origins);
     // Before the gate opens, so that no client can find the node ready without these servers.
     import_and_report(served_, supervisor,
-                      shared->tokens.verify("Bearer " + files_.owner_token.reveal()).value(),
+                      shared->tokens.verify("Bearer " + files_.owner_token.reveal()).caller.value(),
                       std::move(order_.imports));
     open_gate(served_, shared, listeners_);
     served_.on_stop_signal([supervisor] { tell(supervisor, shut_down{}); });
   }
 
+  std::shared_ptr<gate> make_gate(const supervisor_handle& supervisor, const audit_handle& audit,
+                                  const origin_policy& origins) {
+    const auto& settings = order_.settings;
+    auto public_url = origins.public_origin().empty() ? address_ : origins.public_origin();
+    auto provider = settings.oidc;
+    if (provider.audiences.empty())
+      provider.audiences = {public_url + "/mcp"};
+    const auto start_trace = [this, supervisor](const verified_caller& caller, channel_ptr stream,
+                                                bool with_payloads) {
+      traces_.start(served_, served_.io(), supervisor, {caller, std::move(stream), with_payloads});
+    };
+    auto made = std::make_shared<gate>(gate{supervisor,
+                                            audit,
+                                            {files_.owner_token, settings.anonymous, provider},
+                                            std::move(public_url),
+                                            origins,
+                                            order_.files,
+                                            start_trace,
+                                            seconds{settings.session_idle_s}});
+    if (!provider.issuer.empty()) {
+      made->keys = std::make_shared<key_source>(
+          served_.io(), provider, [&tokens = made->tokens](std::vector<signing_key> keys) {
+            tokens.set_keys(std::move(keys));
+          });
+      made->keys->keep_current();
+    }
+    return made;
+  }
+
   serve_order order_;
   node_files files_;
+  bool can_confine_;
   actor_host actors_;
   trace::recorder traces_;
   event_loop served_{actors_.system(), &traces_};
@@ -179,10 +221,11 @@ private:
 failure run_node(serve_order order) {
   if (auto problem = prepare(order))
     return *problem;
+  const bool confines = can_confine();
   auto files = open_node_files(order);
   if (!files)
     return files.error();
-  return node{std::move(order), std::move(*files)}.run();
+  return node{std::move(order), std::move(*files), confines}.run();
 }
 
 } // namespace fleetgate

@@ -28,13 +28,12 @@ public:
   void on(const control_reply& reply) {
     if (const auto* const fleet = std::get_if<fleet_report>(&reply.report))
       return log_states(*fleet);
+    if (const auto* const listed = std::get_if<catalog_report>(&reply.report))
+      return log_warnings(*listed->catalog);
     if (const auto* const problem = std::get_if<failure>(&reply.report))
       spdlog::error("nothing was imported: {}", printable(problem->message));
     else
-      for (const auto& outcome : std::get<import_report>(reply.report).outcomes)
-        if (outcome.problem)
-          spdlog::warn("{}: not imported: {}", printable(outcome.server),
-                       printable(outcome.problem->message));
+      log_refusals(std::get<import_report>(reply.report));
     if (--open_imports_ == 0)
       on(wake_up{});
   }
@@ -45,6 +44,19 @@ public:
   }
 
 private:
+  static void log_refusals(const import_report& imported) {
+    for (const auto* const outcomes : {&imported.outcomes, &imported.profiles})
+      for (const auto& outcome : *outcomes)
+        if (outcome.problem)
+          spdlog::warn("{}: not imported: {}", printable(outcome.server),
+                       printable(outcome.problem->message));
+  }
+
+  static void log_warnings(const snapshot& catalog) {
+    for (const auto& warning : commands::warnings_in(rest::describe_profiles(catalog)))
+      spdlog::warn("{}", printable(warning));
+  }
+
   void log_states(fleet_report fleet) {
     const auto starting = std::erase_if(fleet.servers, [](const server_status& status) {
       return status.state == server_state::starting;
@@ -63,6 +75,7 @@ private:
       spdlog::error("{} [{}]", printable(fleet.damage->message), to_string(fleet.damage->code));
     } else {
       spdlog::info("serving generation {}", fleet.stamp.number);
+      tell(supervisor_, control_request{owner_, report_catalog{"profiles"}, self()});
     }
   }
 

@@ -110,7 +110,7 @@ void child::open() {
   state_.start_deadline = now() + settings().start_timeout;
   enter(link_phase::opening);
   tell(state_.setup.supervisor, child_changed{self(), child_state::starting});
-  tell(state_.setup.connector, open_link{state_.setup.server, state_.setup.directory, self()});
+  tell(state_.setup.connector, open_link{state_.setup.server, state_.setup.directory, self(), state_.setup.is_confined});
 }
 
 void child::on(context_changed changed) {

@@ -71,8 +71,13 @@ public:
   explicit candidate_builder(blueprint plan) : plan_(std::move(plan)), next_(plan_.draft) {}
 
   snapshot_ptr build() {
+    std::erase_if(next_.approved, [&](const auto& entry) {
+      const auto server = next_.servers.find(entry.first);
+      return server == next_.servers.end() || !server->second->entry.settings.pin;
+    });
     for (auto& [key, listed] : next_.listings)
-      if (const auto& server = next_.servers.at(key.server); server->revision == plan_.number)
+      if (const auto& server = next_.servers.at(key.server);
+          server->revision == plan_.number || has_new_approvals(key.server))
         listed = readmit(server, *listed);
     // The common scope sorts first, so a private listing is compared with the newest common one.
     for (const auto& [key, change] : plan_.listings)
@@ -84,12 +89,34 @@ public:
     if (next_.stamp.digest != base.stamp.digest)
       next_.stamp.number = plan_.number;
     if (next_.servers == base.servers && next_.listings == base.listings &&
-        next_.tokens == base.tokens && next_.damaged == base.damaged)
+        next_.tokens == base.tokens && next_.profiles == base.profiles && next_.approved == base.approved && next_.damaged == base.damaged)
       return plan_.base;
     return std::make_shared<const snapshot>(std::move(next_));
   }
 
 private:
+  [[nodiscard]] bool has_new_approvals(const std::string& server) const {
+    const auto before = plan_.base->approved.find(server);
+    const auto after = next_.approved.find(server);
+    return before != plan_.base->approved.end() && after != next_.approved.end() &&
+           before->second != after->second;
+  }
+
+  /// What a server lists when it is first pinned is taken on trust.
+  void hold_unapproved(const registration& server, std::vector<component>& tools) {
+    if (!server.entry.settings.pin)
+      return;
+    const auto [approved, is_first] = next_.approved.try_emplace(server.id);
+    for (auto& tool : tools) {
+      if (is_first)
+        approved->second.insert(tool.digest);
+      if (tool.lifecycle == component_lifecycle::served && !approved->second.contains(tool.digest)) {
+        tool.lifecycle = component_lifecycle::held;
+        tool.reason = "it is new or has changed, and waits for: fleetgate approve " + shell_word(server.id);
+      }
+    }
+  }
+
   /// A changed entry's prefix and disabled tools apply at once, not when its probe has ended.
   listing_ptr readmit(const registration_ptr& server, const listing& old) {
     listing fresh{.server_revision = old.server_revision, .traits = old.traits};
@@ -161,6 +188,8 @@ private:
       }
       admitted.push_back(std::move(part));
     }
+    if (which == family::tools)
+      hold_unapproved(*server, admitted);
     return admitted;
   }
 

@@ -1,5 +1,6 @@
 #include "actors/generation/generation.hpp"
 
+#include "actors/generation/definition_changes.hpp"
 #include "actors/generation/generation_actor.hpp"
 #include "actors/generation/view_builder.hpp"
 
@@ -17,16 +18,20 @@ generation_handle spawn_generation(loop& home, blueprint plan, supervisor_handle
 
 void generation::on(start_up /*order*/) {
   if (auto plan = std::exchange(state_.plan, std::nullopt)) {
+    const auto base = plan->base;
     state_.catalog = build_candidate(std::move(*plan));
-    tell(std::exchange(state_.supervisor, nullptr), candidate_built{state_.catalog});
+    candidate_built built{.candidate = state_.catalog,
+                          .changes = definition_changes(*base, *state_.catalog)};
+    tell(std::exchange(state_.supervisor, nullptr), std::move(built));
   }
 }
 
 void generation::on(const need_view& request) {
   const auto selection = select_listings(*state_.catalog, request.who);
-  auto& view = state_.views[selection];
+  const auto rights = access::of(state_.catalog->profiles, request.who.caller);
+  auto& view = state_.views[{rights.key(), selection}];
   if (!view)
-    view = build_view(*state_.catalog, selection);
+    view = build_view(*state_.catalog, selection, rights);
   tell(request.session, view_ready{request.ticket, view});
 }
 

@@ -12,7 +12,8 @@ struct generation_state {
   std::optional<blueprint> plan;
   supervisor_handle supervisor;
   snapshot_ptr catalog;
-  std::map<std::vector<listing_key>, catalog_view_ptr> views;
+  /// By the key of an access, and a selection.
+  std::map<std::pair<std::string, std::vector<listing_key>>, catalog_view_ptr> views;
   history past;
 };
 BOOST_DESCRIBE_STRUCT(generation_state, (), (plan, supervisor, catalog, views, past))

@@ -83,15 +83,23 @@ std::optional<std::string> publish(catalog_view& view, family which, const route
   return which == family::tools ? link_app(view, server, listed) : listed;
 }
 
-std::vector<std::string> publish_all(catalog_view& view, family which,
-                                     const std::vector<listing_key>& selection) {
+std::vector<std::string> publish_all(catalog_view& view, family which, const std::vector<route>& servers) {
   std::vector<std::string> definitions;
-  for (const auto& key : selection) {
-    const auto& server = view.servers.at(key.server);
-    for (const auto& part : server.listed->components[which])
-      if (part.lifecycle == component_lifecycle::served)
+  for (const auto& server : servers) {
+    for (const auto& part : server.listed->components[which]) {
+      const bool is_held = part.lifecycle == component_lifecycle::held;
+      if (part.lifecycle != component_lifecycle::served && !is_held)
+        continue;
+      const bool is_allowed =
+          view.servers.contains(server.server->id) && view.rights.allows(*server.server, which, part);
+      if (is_allowed && !is_held) {
         if (auto definition = publish(view, which, server, part))
           definitions.push_back(std::move(*definition));
+      } else if (is_named(which)) {
+        view.withheld.emplace(part.public_name,
+                              is_allowed ? withholding::quarantined : withholding::denied);
+      }
+    }
   }
   view.lists[which] = render(definitions);
   return definitions;
@@ -176,17 +184,24 @@ std::vector<listing_key> select_listings(const snapshot& catalog, const audience
   return selection;
 }
 
-catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection) {
+catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection, const access& rights) {
   auto view = std::make_shared<catalog_view>();
+  view->rights = rights;
   view->damage = damage_of(catalog);
+  if (view->damage && rights.role() != control_role::administers)
+    view->damage->message = "The stored catalog is damaged, and an admin must repair it";
   if (view->damage)
     return view;
+  std::vector<route> servers;
   static const auto unread = std::make_shared<const listing>();
   std::size_t with_resources = 0;
   for (const auto& key : selection) {
     const auto listed = catalog.listings.find(key);
     const route server{catalog.servers.at(key.server),
                        listed == catalog.listings.end() ? unread : listed->second};
+    servers.push_back(server);
+    if (!rights.shows(*server.server, server.listed.get()))
+      continue;
     view->servers.emplace(key.server, server);
     view->aliases.emplace(names::alias_prefix(*server.server), key.server);
     if (server.listed->traits.offers[family::resources])
@@ -195,9 +210,9 @@ catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_k
   view->instructions = gather_instructions(*view);
   // Tools come last, since where their apps' URIs lead depends on all else.
   for (const auto which : {family::resources, family::templates, family::prompts})
-    publish_all(*view, which, selection);
+    publish_all(*view, which, servers);
   rank_templates(*view);
-  auto tools = publish_all(*view, family::tools, selection);
+  auto tools = publish_all(*view, family::tools, servers);
   view->legacy_tools =
       drop_modern_output_schemas(tools) ? render(tools) : view->lists[family::tools];
   route_names_known_to_apps(*view);

@@ -9,9 +9,9 @@
 namespace fleetgate {
 
 /// The listing that this audience sees of each server that it is offered. Audiences with the same
-/// selection have the same view.
+/// selection and access have the same view.
 std::vector<listing_key> select_listings(const snapshot& catalog, const audience& who);
 
-catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection);
+catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection, const access& rights);
 
 } // namespace fleetgate

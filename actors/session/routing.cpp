@@ -21,6 +21,10 @@ outcome<destination> find_listed(const catalog_view& view, family which, std::st
   const auto found = view.routes[which].find(name);
   if (found != view.routes[which].end())
     return destination{&found->second, found->second.upstream};
+  if (const auto held = view.withheld.find(name); which == family::tools &&
+      held != view.withheld.end() && held->second == withholding::quarantined)
+    return failure{failure_code::tool_quarantined,
+                   name + " is new or has changed, and waits for an admin's: fleetgate approve"};
   auto problem = unknown(which, name);
   for (const auto& [id, way] : view.servers)
     if (way.listed->server_revision == 0 && name.starts_with(way.server->prefix + "__"))
@@ -33,7 +37,7 @@ outcome<destination> find_resource(const catalog_view& view, const bytes& value,
                                    const reference_memory& given) {
   const auto uri = raw::text(value.view());
   const auto found = route_uri(view, uri, given.server_of(uri));
-  if (found.way == nullptr)
+  if (found.way == nullptr || !view.rights.allows_uri(*found.way->server, found.uri))
     return unknown(family::resources, uri);
   return destination{found.way, found.uri == uri ? value : bytes{raw::quote(found.uri)}};
 }
@@ -107,11 +111,20 @@ std::string reference_in(const rpc_message& request) {
                      raw::text(request.get(key)));
 }
 
+bool is_denied(const catalog_view& view, const rpc_message& request) {
+  const auto key = target_key(request.method());
+  const auto target = raw::text(request.get(key));
+  if (key != "uri")
+    return key == "name" && view.withheld.contains(target);
+  const auto found = route_uri(view, target, view.sole_resource_server);
+  return found.way != nullptr && !view.rights.allows_uri(*found.way->server, found.uri);
+}
+
 outcome<destination> last_resort(const catalog_view& view, const rpc_message_ptr& request,
                                  failure otherwise) {
   const auto sole = view.servers.find(view.sole_resource_server);
   if (sole == view.servers.end() || target_key(request->method()) != "uri" ||
-      otherwise.code != failure_code::not_found)
+      otherwise.code != failure_code::not_found || is_denied(view, *request))
     return otherwise;
   return destination{&sole->second, {request, request->get("uri")}};
 }

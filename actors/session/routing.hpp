@@ -21,6 +21,9 @@ outcome<destination> find_destination(const catalog_view& view, const rpc_messag
 /// The link or task that a request names, as `reference_memory` has it. Empty if it names neither.
 std::string reference_in(const rpc_message& request);
 
+/// Whether a request that leads nowhere names something that exists for others.
+bool is_denied(const catalog_view& view, const rpc_message& request);
+
 /// Where a URI goes that nothing routes and nobody was given, if only one server could have it.
 outcome<destination> last_resort(const catalog_view& view, const rpc_message_ptr& request,
                                  failure otherwise);

@@ -19,6 +19,12 @@ bool is_opening(rpc_method method) {
   return method == rpc_method::initialize || method == rpc_method::discover;
 }
 
+std::string_view outcome_of(const rpc_message& result) {
+  if (result.get("isError") == "true")
+    return "tool-error";
+  return raw::says(result.get("resultType"), "input_required") ? "input-required" : "ok";
+}
+
 failure unknown_level() {
   return {failure_code::invalid_input, R"(A log level is one of "debug" to "emergency")"};
 }
@@ -26,10 +32,9 @@ failure unknown_level() {
 } // namespace
 
 session_handle spawn_session(loop& home, const open_session& request, supervisor_handle supervisor,
-                             generation_handle generation) {
+                             generation_handle generation, audit_handle audit) {
   return spawn<session>(home,
-                        session_state{request.who, std::move(supervisor), std::move(generation),
-                                      request.seal, outbox{request.is_resumable}});
+                        session_state{request.who, std::move(supervisor), std::move(generation), std::move(audit), request.seal, outbox{request.is_resumable}});
 }
 
 // -- From the client to a child -------------------------------------------------------------------
@@ -109,7 +114,7 @@ bool session::answer_alone(const client_request& request) {
 
 void session::begin(client_request request) {
   const auto number = request.from.number;
-  open_request open{std::move(request)};
+  open_request open{std::move(request), now()};
   if (!advance(number, open))
     state_.requests.emplace_hint(state_.requests.end(), number, std::move(open));
 }
@@ -150,6 +155,8 @@ bool session::answer_from_view(std::uint64_t number, open_request& open) {
   auto found = last_resort(view, request.message, find_destination(view, request.message).error());
   if (found)
     return dispatch(number, open, std::move(*found));
+  record(open, to_string(found.error().code),
+         is_denied(view, *request.message) ? audit_kind::denial : audit_kind::call);
   reply(request, open.fail(found.error()));
   return true;
 }
@@ -172,6 +179,7 @@ bool session::dispatch(std::uint64_t number, open_request& open, destination fou
   if (auto answer = headers
                         ? answers::without_server(request, found.way->listed->traits, has_too_many)
                         : answers::header_mismatch(request, headers.error())) {
+    record(open, "not-sent");
     reply(request, std::move(*answer));
     return true;
   }
@@ -225,22 +233,22 @@ void session::on(call_answered answered) {
   const bool is_error = answer.kind() == rpc_message::type::error;
   if (!open.lacked_capability.empty() && is_modern(open.request.version) &&
       (is_error || answer.get("isError") == "true"))
-    return finish(number, answers::missing_capability(open.request, open.lacked_capability));
+    return finish(number, answers::missing_capability(open.request, open.lacked_capability), "missing-capability");
   if (is_error)
-    return finish(number, answers::relay(open.request, answered));
+    return finish(number, answers::relay(open.request, answered), "server-error");
   if (!is_modern(open.request.version) && is_modern(answered.server_version) &&
       raw::says(answer.get("resultType"), "input_required"))
     return fetch_input(number, open, answer);
   if (method == rpc_method::subscribe) {
     on_subscribed(open);
-    return finish(number, answers::result(open.request));
+    return finish(number, answers::result(open.request), "ok");
   }
   reference_keeper keeper{*state_.view, state_.references, open.slot.server};
   auto edits = keeper.edit_result(answer, method, open.request.version);
   if (auto news = keeper.take_news(); !news.empty())
     tell(state_.supervisor,
          references_given{state_.who.caller.principal(), open.slot.server, std::move(news)});
-  finish(number, answers::relay(open.request, answered, std::move(edits)));
+  finish(number, answers::relay(open.request, answered, std::move(edits)), outcome_of(answer));
 }
 
 void session::on(const call_progressed& progressed) {
@@ -258,12 +266,32 @@ void session::on(call_failed failed) {
   if (state_.parked_away(number))
     state_.parked.at(number).ending = std::move(failed);
   else
-    finish(number, found->second.fail(failed.problem));
+    fail(number, failed.problem);
 }
 
-void session::finish(std::uint64_t number, to_client last) {
+void session::finish(std::uint64_t number, to_client last, std::string_view outcome) {
   drop_input_of(number);
-  reply(state_.requests.extract(number).mapped().request, std::move(last));
+  const auto ended = state_.requests.extract(number);
+  reply(ended.mapped().request, std::move(last));
+  record(ended.mapped(), outcome);
+}
+
+void session::fail(std::uint64_t number, const failure& problem) {
+  finish(number, state_.requests.at(number).fail(problem), to_string(problem.code));
+}
+
+/// Only requests for a server go to the audit log. A URI's query is left out, as it may be a payload.
+void session::record(const open_request& open, std::string_view outcome, audit_kind kind) const {
+  const auto& message = *open.request.message;
+  const auto key = target_key(message.method());
+  if (key.empty())
+    return;
+  auto target = raw::text(message.get(key));
+  target.resize(std::min(target.find('?'), target.size()));
+  tell(state_.audit,
+       audit_entry{kind, state_.who.caller.principal(), std::string{to_string(message.method())},
+                   std::move(target), open.slot.server, std::string{outcome},
+                   (now() - open.began) / std::chrono::microseconds{1}});
 }
 
 void session::reply(const client_request& request, to_client message) {
@@ -350,6 +378,7 @@ void session::cancel(std::string_view id) {
 void session::abandon(std::uint64_t number) {
   drop_input_of(number);
   const auto open = state_.requests.extract(number);
+  record(open.mapped(), "cancelled");
   if (open.mapped().stage == request_stage::at_child)
     return tell(open.mapped().child, cancel_call{self(), number});
   state_.roots.on_exchange_dropped(number);

@@ -6,6 +6,6 @@
 namespace fleetgate {
 
 session_handle spawn_session(loop& home, const open_session& request, supervisor_handle supervisor,
-                             generation_handle generation);
+                             generation_handle generation, audit_handle audit);
 
 } // namespace fleetgate

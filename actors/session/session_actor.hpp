@@ -8,6 +8,7 @@
 #include "actors/session/reference_memory.hpp"
 #include "actors/session/roots_inquiry.hpp"
 #include "actors/session/routing.hpp"
+#include "messages/audit_entry.hpp"
 #include "messages/catalog_messages.hpp"
 #include "messages/fleet_actor.hpp"
 
@@ -52,6 +53,7 @@ BOOST_DESCRIBE_ENUM(request_stage, held, looking_up, at_child, at_client)
 
 struct open_request {
   client_request request;
+  time_point began;
   request_stage stage = request_stage::held;
   child_slot slot;
   child_handle child;
@@ -72,7 +74,7 @@ struct open_request {
   }
 };
 BOOST_DESCRIBE_STRUCT(open_request, (),
-                      (request, stage, slot, child, target, was_looked_up, needs_own_child,
+                      (request, began, stage, slot, child, target, was_looked_up, needs_own_child,
                        input_rounds, lacked_capability))
 
 /// A request of the node's to a legacy client.
@@ -130,6 +132,7 @@ struct session_state {
   /// Null once the session is closed.
   supervisor_handle supervisor;
   generation_handle generation;
+  audit_handle audit;
   secret seal;
   outbox out;
 
@@ -143,7 +146,8 @@ struct session_state {
   std::uint64_t view_ticket = 0;
   /// A newer view has been asked for.
   bool view_is_old = true;
-  bool view_fits_workspace = false;
+  /// Whether the view is one of the present workspace and the present profiles.
+  bool view_fits = false;
   /// When to ask again for a view that could not be built.
   time_point view_retry = never;
   /// Changes that its own calls caused and that are not yet published.
@@ -179,8 +183,8 @@ struct session_state {
   }
 };
 BOOST_DESCRIBE_STRUCT(session_state, (),
-                      (who, supervisor, generation, seal, out, agreed, level, roots,
-                       workspace_ticket, view, view_ticket, view_is_old, view_fits_workspace,
+                      (who, supervisor, generation, audit, seal, out, agreed, level, roots,
+                       workspace_ticket, view, view_ticket, view_is_old, view_fits,
                        view_retry, changes_under_way, changes_deadline, references, children,
                        requests, parked, rounds, listeners, questions, last_question, gatherings,
                        last_own_number, watched, subscribed, past))
@@ -241,7 +245,9 @@ private:
   bool answer_from_view(std::uint64_t number, open_request& open);
   bool dispatch(std::uint64_t number, open_request& open, destination found);
   void try_again(std::uint64_t number);
-  void finish(std::uint64_t number, to_client last);
+  void finish(std::uint64_t number, to_client last, std::string_view outcome);
+  void fail(std::uint64_t number, const failure& problem);
+  void record(const open_request& open, std::string_view outcome, audit_kind kind = audit_kind::call) const;
   void cancel(std::string_view id);
   void abandon(std::uint64_t number);
   void reply(const exchange& to, to_client message);

@@ -26,7 +26,7 @@ void session::fail_requests(const failure& problem,
     const bool is_at_child = open.stage == request_stage::at_child;
     if (is_at_child)
       tell(open.child, cancel_call{self(), number});
-    finish(number, open.fail({problem.code, problem.message, problem.retryable, is_at_child}));
+    fail(number, {problem.code, problem.message, problem.retryable, is_at_child});
   }
 }
 

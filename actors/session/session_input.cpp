@@ -138,18 +138,16 @@ void session::withdraw_question(const server_noticed& noticed) {
 // -- A modern server asks a legacy client ---------------------------------------------------------
 
 void session::fetch_input(std::uint64_t number, open_request& open, const rpc_message& result) {
-  const auto fail = [&](failure_code code, std::string message) {
-    finish(number, answers::fail(open.request, unfinished(code, std::move(message))));
-  };
+  
   const auto requests = raw::members(result.get("inputRequests"));
   if (++open.input_rounds > limits::input_rounds ||
       state_.questions.size() + requests.size() > limits::open_questions)
-    return fail(failure_code::rate_limited, "The server has asked for more input too often");
+    return fail(number, {failure_code::rate_limited, "The server has asked for more input too often"});
   for (const auto& [key, request] : requests)
     if (const auto missing = input::missing_capability(capabilities_of(open.request),
                                                        parse_method(raw::find(request, "method")),
                                                        raw::find(request, "params")))
-      return fail(failure_code::missing_capability, input::lacks(*missing));
+      return fail(number, {failure_code::missing_capability, input::lacks(*missing)});
 
   open.stage = request_stage::at_client;
   state_.rounds[number] = {{}, requests.size(), std::string{result.get("requestState")}};
@@ -168,8 +166,7 @@ void session::send_retry(std::uint64_t number) {
   auto retry =
       rpc_message::parse(input::retry(request.message, round.responses, round.request_state).str());
   if (!retry)
-    return finish(number, answers::fail(request, unfinished(failure_code::invalid_input,
-                                                            retry.error().reason)));
+    return fail(number, {failure_code::invalid_input, retry.error().reason});
   request.message = std::move(*retry);
   try_again(number);
 }

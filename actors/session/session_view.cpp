@@ -34,6 +34,7 @@ void session::on(generation_published published) {
   if (!state_.supervisor)
     return;
   state_.generation = std::move(published.generation);
+  state_.view_fits = state_.view_fits && !published.profiles_changed;
   ask_for_view();
 }
 
@@ -44,7 +45,7 @@ void session::on(view_ready ready) {
   if (before)
     announce(changes_between(*before, *state_.view));
   state_.view_is_old = false;
-  state_.view_fits_workspace = true;
+  state_.view_fits = true;
   release_children([&](const child_slot& slot, const server_child& used) {
     const auto found = state_.view->servers.find(slot.server);
     return found == state_.view->servers.end() || found->second.server->revision > used.revision;
@@ -93,7 +94,7 @@ void session::doubt_roots() {
 
 bool session::awaits_workspace(const client_request& request) {
   if (!state_.roots.is_open())
-    return !state_.view_fits_workspace;
+    return !state_.view_fits;
   if (auto question = state_.roots.ask(request.from.number, now()))
     reply(request, {request.from.number, std::move(*question), false});
   wake_by(state_.roots.deadline());
@@ -107,7 +108,7 @@ void session::on_roots(const rpc_message& answer) {
   if (*place != state_.who.place) {
     state_.who.place = std::move(*place);
     ++state_.workspace_ticket;
-    state_.view_fits_workspace = false;
+    state_.view_fits = false;
     ask_for_view();
     release_children([](const child_slot&, const server_child&) { return true; });
     state_.children.clear();
@@ -171,7 +172,7 @@ void session::on(call_needs_roots bounced) {
         {std::string{input::roots_key}, input::as_entry(rpc_method::roots_list, {})}};
     return finish(
         bounced.exchange,
-        {request.from.number, compose::result(request.message->id(), input::required(question))});
+        {request.from.number, compose::result(request.message->id(), input::required(question))}, "input-required");
   }
   open.needs_own_child = true;
   try_again(bounced.exchange);

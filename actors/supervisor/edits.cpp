@@ -2,8 +2,10 @@
 
 #include "actors/rules/isolation.hpp"
 #include "actors/rules/names.hpp"
+#include "actors/supervisor/access_edits.hpp"
 #include "messages/text.hpp"
 
+#include <boost/mp11.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,7 +14,7 @@
 namespace fleetgate::edits {
 namespace {
 
-constexpr std::size_t token_name_length = 64;
+
 
 bool is_identical(const server_entry& one, const server_entry& other) {
   return one.how == other.how && one.settings == other.settings;
@@ -25,6 +27,13 @@ void drop_listings(snapshot& draft, const std::string& id, bool common_too) {
         common_too || !first->first.scope.empty() ? draft.listings.erase(first) : std::next(first);
 }
 
+void remove(snapshot& draft, const std::string& id) {
+  drop_listings(draft, id, true);
+  draft.damaged.erase(id);
+  draft.approved.erase(id);
+  draft.servers.erase(id);
+}
+
 class importer {
 public:
   importer(snapshot& draft, const std::string& source, std::uint64_t revision)
@@ -35,9 +44,16 @@ public:
     if (auto problem = check_entry(entry))
       return {id, import_action::refused, std::move(problem)};
     const auto found = draft_.servers.find(id);
+    if (found == draft_.servers.end() && entry.settings.lease && count_own() >= limits::leases)
+      return {id, import_action::refused,
+              failure{failure_code::rate_limited,
+                      fmt::format("one principal can register {} servers", limits::leases)}};
     if (found == draft_.servers.end())
       return put({.id = std::move(id), .entry = entry, .sources = {source_}}, import_action::added);
     auto server = *found->second;
+    // A lease tells nothing of another's server, and does not keep it either.
+    if (entry.settings.lease && server.sources.front() != source_)
+      return {id, import_action::refused, failure{failure_code::name_taken, "this name is taken"}};
     if (is_identical(server.entry, entry))
       return merge(std::move(server), entry);
     // Only the file that first declared a server may change it, and `add` never overwrites.
@@ -64,6 +80,11 @@ public:
   }
 
 private:
+  [[nodiscard]] std::size_t count_own() const {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        draft_.servers, [&](const auto& entry) { return entry.second->sources.front() == source_; }));
+  }
+
   import_outcome merge(registration server, const server_entry& entry) {
     import_outcome outcome{server.id, import_action::unchanged};
     if (std::ranges::count(server.sources, source_) == 0)
@@ -127,6 +148,18 @@ private:
   std::uint64_t revision_;
 };
 
+control_report remove(snapshot& draft, const remove_server& order) {
+  if (const auto own = draft.servers.find(order.server.name);
+      !order.only_from.empty() &&
+      (own == draft.servers.end() || own->second->sources.front() != order.only_from))
+    return failure{failure_code::not_found, "You have registered no server of this name"};
+  const auto id = resolve(draft, order.server);
+  if (!id)
+    return id.error();
+  remove(draft, *id);
+  return import_report{.outcomes = {{*id, import_action::removed}}};
+}
+
 } // namespace
 
 outcome<std::string> resolve(const snapshot& catalog, const server_reference& server) {
@@ -162,40 +195,26 @@ std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
   return outcomes;
 }
 
-void remove(snapshot& draft, const std::string& id) {
-  drop_listings(draft, id, true);
-  draft.damaged.erase(id);
-  draft.servers.erase(id);
+bool is_edit(const control_command& command) {
+  using edits = boost::mp11::mp_list<import_servers, remove_server, approve_tools, create_token, revoke_token>;
+  return std::visit([]<class Order>(const Order&) { return boost::mp11::mp_contains<edits, Order>::value; }, command);
 }
 
-std::optional<failure> add_token(snapshot& draft, const token_record& token) {
-  const auto is_allowed = [](char character) {
-    return is_name_character(character) || character == '.' || character == '@';
-  };
-  if (token.name.empty() || token.name.size() > token_name_length ||
-      !std::ranges::all_of(token.name, is_allowed))
-    return failure{
-        failure_code::invalid_input,
-        fmt::format("a token's name takes 1 to {} letters, digits and _ - . @", token_name_length)};
-  if (token.profile != default_profile)
-    return failure{failure_code::not_found,
-                   fmt::format(R"(there is no profile "{}"; the only one is "{}")",
-                               printable(token.profile, 100), default_profile)};
-  if (token.name == owner_principal || token.name == anonymous_principal)
-    return failure{failure_code::name_taken, fmt::format("the name {} is reserved", token.name)};
-  if (!draft.tokens.emplace(token.name, token).second)
-    return failure{failure_code::name_taken,
-                   fmt::format("there is a token called {0}; to replace it, first run: fleetgate "
-                               "token revoke {0}",
-                               token.name)};
-  return std::nullopt;
-}
-
-std::optional<failure> remove_token(snapshot& draft, const std::string& name) {
-  if (draft.tokens.erase(name) == 0)
-    return failure{failure_code::not_found,
-                   fmt::format("no token is called {}", shell_word(printable(name, 100)))};
-  return std::nullopt;
+control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision) {
+  if (const auto* const order = std::get_if<import_servers>(&command))
+    return import_report{.outcomes = import(draft, *order, revision),
+                         .profiles = access_edits::import_profiles(draft, *order)};
+  if (const auto* const order = std::get_if<remove_server>(&command))
+    return remove(draft, *order);
+  if (const auto* const order = std::get_if<approve_tools>(&command)) {
+    const auto id = resolve(draft, order->server);
+    return id ? access_edits::approve(draft, *id, *order) : id.error();
+  }
+  const auto* const created = std::get_if<create_token>(&command);
+  const auto problem = created != nullptr
+                           ? access_edits::add_token(draft, created->token)
+                           : access_edits::remove_token(draft, std::get<revoke_token>(command).name);
+  return problem ? control_report{*problem} : catalog_report{};
 }
 
 } // namespace fleetgate::edits

@@ -15,9 +15,9 @@ outcome<std::string> resolve(const snapshot& catalog, const server_reference& se
 std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
                                    std::uint64_t revision);
 
-void remove(snapshot& draft, const std::string& id);
+bool is_edit(const control_command& command);
 
-std::optional<failure> add_token(snapshot& draft, const token_record& token);
-std::optional<failure> remove_token(snapshot& draft, const std::string& name);
+/// Makes the edit, and gives the report that it earns if the draft is published.
+control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision);
 
 } // namespace fleetgate::edits

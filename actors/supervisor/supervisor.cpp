@@ -20,6 +20,7 @@ void supervisor::on(start_up /*order*/) {
     if (!catalog.damaged.contains(id) &&
         (listed == catalog.listings.end() || listed->second->server_revision != server->revision))
       want_probe(id);
+    renew_lease(id);
   }
   state_.orphans_due = now() + limits::orphan_grace;
   wake_by(state_.orphans_due);
@@ -78,7 +79,8 @@ void supervisor::on(const open_session& request) {
                             {failure_code::rate_limited,
                              fmt::format("The node has its limit of {} sessions", limits::sessions),
                              true}});
-  auto session = spawn_session(home(), request, self(), state_.generation);
+  auto session = spawn_session(home(), request, self(), state_.generation, state_.adapters.audit);
+  tell(state_.adapters.audit, audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
   state_.sessions.emplace(session.id(), session);
   tell(client, session_opened{number, std::move(session)});
 }

@@ -14,9 +14,10 @@ struct node_adapters {
   connector_handle connector;
   log_handle log;
   inspector_handle inspector;
+  audit_handle audit;
   host_handle host;
 };
-BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, host))
+BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, audit, host))
 
 /// What the supervisor is told at its start.
 struct fleet_policy {
@@ -25,8 +26,10 @@ struct fleet_policy {
   std::size_t principal_children = limits::principal_children;
   /// Seeds the jitter of restarts.
   std::uint64_t seed = 0;
+  /// Whether this system can keep a process from the node's files.
+  bool can_confine = true;
 };
-BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed))
+BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed, can_confine))
 
 /// Serves `catalog`, which the store's reader has verified, before it starts any child. Sessions
 /// and children share `served` with it; generations live on `background`.

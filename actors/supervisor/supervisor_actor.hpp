@@ -4,6 +4,7 @@
 #include "actors/rules/history.hpp"
 #include "actors/session/reference_memory.hpp"
 #include "actors/supervisor/child_roster.hpp"
+#include "actors/supervisor/lease_table.hpp"
 #include "actors/supervisor/probe_schedule.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "messages/catalog_messages.hpp"
@@ -68,8 +69,10 @@ struct open_commit {
   /// Null until it is built.
   snapshot_ptr candidate;
   time_point deadline = never;
+  /// For the audit log, if it is published.
+  std::vector<audit_entry> changes;
 };
-BOOST_DESCRIBE_STRUCT(open_commit, (), (batch, generation, candidate, deadline))
+BOOST_DESCRIBE_STRUCT(open_commit, (), (batch, generation, candidate, deadline, changes))
 
 struct open_refresh {
   operator_handle from;
@@ -77,8 +80,9 @@ struct open_refresh {
   /// Those of them that are not yet done.
   std::set<std::string> awaited;
   std::string digest_before;
+  access rights;
 };
-BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before))
+BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before, rights))
 
 struct supervisor_state {
   node_adapters adapters;
@@ -99,6 +103,7 @@ struct supervisor_state {
   std::map<std::string, reference_memory> references;
   child_roster children;
   probe_schedule probes;
+  lease_table leases;
   /// By server id.
   std::map<std::string, server_notes> notes;
   std::vector<open_refresh> refreshes;
@@ -111,8 +116,7 @@ struct supervisor_state {
 };
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
-                       store_agrees, gathering, committing, sessions, references, children, probes,
-                       notes, refreshes, doorkeepers, orphans_due, was_ready, stopping, past))
+                       store_agrees, gathering, committing, sessions, references, children, probes, leases, notes, refreshes, doorkeepers, orphans_due, was_ready, stopping, past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
@@ -167,21 +171,26 @@ private:
   void begin_commit();
   void publish(snapshot_ptr catalog, generation_handle generation);
   void finish_commit(const std::optional<failure>& problem);
+  void confirm(pending_edit edit);
+  void follow_up(const import_report& imported);
+  void renew_lease(const std::string& id);
+  void end_lapsed_leases();
   void fail_unreconciled(std::string_view cause);
   void drop_if_orphaned(const listing_key& key);
   void note_probe(const child_record& record, const lists_read& read);
   void settle(const pending_reading& reading, const std::optional<failure>& problem);
   void tell_tokens(const doorkeeper_handle& doorkeeper) const;
 
-  void begin_refresh(const refresh_servers& order, const operator_handle& from);
-  void begin_restart(const restart_server& order, const operator_handle& from);
+  void carry_out(const control_request& request, const access& rights);
+  void begin_refresh(const refresh_servers& order, const operator_handle& from, const access& rights);
+  void begin_restart(const std::string& id, const operator_handle& from, const access& rights);
   void begin_census(const report_actors& order, const operator_handle& from);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();
-  [[nodiscard]] server_status status_of(const registration_ptr& server);
+  [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen);
 
-  [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers);
+  [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights);
 
   loop& background_;
 };

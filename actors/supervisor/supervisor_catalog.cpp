@@ -1,6 +1,8 @@
 #include "actors/generation/generation.hpp"
+#include "actors/supervisor/control_rules.hpp"
 #include "actors/supervisor/edits.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
+#include "messages/text.hpp"
 
 #include <fmt/format.h>
 
@@ -9,22 +11,34 @@
 namespace fleetgate {
 namespace {
 
-/// Makes an operator's edit to the draft, and gives the report that it will earn.
-control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision) {
-  if (const auto* const order = std::get_if<import_servers>(&command))
-    return import_report{.outcomes = edits::import(draft, *order, revision)};
-  if (const auto* const order = std::get_if<remove_server>(&command)) {
-    const auto id = edits::resolve(draft, order->server);
-    if (!id)
-      return id.error();
-    edits::remove(draft, *id);
-    return import_report{.outcomes = {{*id, import_action::removed}}};
+/// A change to many things is one entry for each that it changed.
+std::vector<audit_entry> entries_for(const pending_edit& edit) {
+  auto whole = control_rules::entry_for(edit.request);
+  const auto* const problem = std::get_if<failure>(&edit.report);
+  whole.outcome = problem != nullptr ? to_string(problem->code) : "ok";
+  if (const auto* const approval = std::get_if<approval_report>(&edit.report)) {
+    whole.server = approval->server;
+    whole.detail = fmt::to_string(fmt::join(approval->tools, " "));
   }
-  const auto* const created = std::get_if<create_token>(&command);
-  const auto problem = created != nullptr
-                           ? edits::add_token(draft, created->token)
-                           : edits::remove_token(draft, std::get<revoke_token>(command).name);
-  return problem ? control_report{*problem} : catalog_report{};
+  if (const auto* const order = std::get_if<create_token>(&edit.request.command))
+    whole.detail = "profile " + printable(order->token.profile, limits::plain_name_length);
+  const auto* const imported = std::get_if<import_report>(&edit.report);
+  if (imported == nullptr)
+    return {whole};
+  std::vector<audit_entry> entries;
+  for (const auto* const outcomes : {&imported->outcomes, &imported->profiles}) {
+    for (const auto& [name, action, refusal] : *outcomes) {
+      if (action == import_action::unchanged)
+        continue;
+      const bool is_server = outcomes == &imported->outcomes;
+      auto& entry = entries.emplace_back(whole);
+      entry.server = is_server ? printable(name) : "";
+      entry.outcome = refusal ? to_string(refusal->code) : "ok";
+      entry.detail = fmt::format("{} {} {}", boost::describe::enum_to_string(action, ""),
+                                 is_server ? "server" : "profile", printable(name));
+    }
+  }
+  return entries;
 }
 
 /// How an acknowledgement differs from its candidate, if it does.
@@ -102,7 +116,7 @@ void supervisor::begin_commit() {
   blueprint plan{state_.catalog, *state_.catalog, std::exchange(batch.listings, {}),
                  state_.last_number + 1};
   for (auto& edit : batch.edits)
-    edit.report = apply(plan.draft, edit.request.command, plan.number);
+    edit.report = edits::apply(plan.draft, edit.request.command, plan.number);
   for (const auto& key : batch.stale_listings) {
     plan.draft.listings.erase(key);
     plan.listings.erase(key);
@@ -119,6 +133,7 @@ void supervisor::on(candidate_built built) {
     return finish_commit(std::nullopt);
   state_.last_number = std::max(state_.last_number, built.candidate->stamp.number);
   state_.committing->candidate = built.candidate;
+  state_.committing->changes = std::move(built.changes);
   state_.committing->deadline = now() + limits::acknowledgement_wait;
   wake_by(state_.committing->deadline);
   tell(state_.adapters.store, commit{++state_.commit_ticket, std::move(built.candidate),
@@ -134,6 +149,8 @@ void supervisor::on(const commit_acknowledged& acknowledged) {
     return fail_unreconciled(*cause);
   state_.store_agrees = true;
   publish(state_.committing->candidate, state_.committing->generation);
+  if (auto& changes = state_.committing->changes; !changes.empty())
+    tell(state_.adapters.audit, confirm_change{std::move(changes)});
   finish_commit(std::nullopt);
 }
 
@@ -149,6 +166,7 @@ void supervisor::on(wake_up /*notice*/) {
       drop_if_orphaned(key);
   }
   wake_by(state_.orphans_due);
+  end_lapsed_leases();
   if (!state_.committing)
     return;
   if (state_.committing->deadline <= now())
@@ -172,9 +190,10 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
   const auto before = std::exchange(state_.catalog, std::move(catalog));
   state_.generation = std::move(generation);
   state_.past.note(fmt::format("published generation {}", state_.catalog->stamp.number), now());
+  const bool profiles_changed = before->profiles != state_.catalog->profiles;
   for (const auto& [id, session] : state_.sessions)
-    tell(session, generation_published{state_.generation});
-  if (before->tokens != state_.catalog->tokens)
+    tell(session, generation_published{state_.generation, profiles_changed});
+  if (profiles_changed || before->tokens != state_.catalog->tokens)
     for (const auto& doorkeeper : state_.doorkeepers)
       tell_tokens(doorkeeper);
 
@@ -189,6 +208,7 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
       continue;
     }
     state_.probes.forget(id);
+    state_.leases.forget(id);
     if (is_gone)
       tell(state_.adapters.log, forget_log{id});
     // Sessions let go of the others. A probe that hangs on a mistake must not hold up the entry
@@ -209,27 +229,56 @@ void supervisor::finish_commit(const std::optional<failure>& problem) {
     state_.orphans_due = std::min(state_.orphans_due, now() + limits::orphan_grace);
     wake_by(state_.orphans_due);
   }
-  for (auto& [request, report] : batch.edits) {
-    if (problem) {
-      report = *problem;
-    } else if (auto* const listed = std::get_if<catalog_report>(&report)) {
-      listed->catalog = state_.catalog;
-    } else if (auto* const imported = std::get_if<import_report>(&report)) {
-      imported->stamp = state_.catalog->stamp;
-      for (const auto& [id, action, refusal] : imported->outcomes) {
-        // Importing again is also how a user retries a server that failed.
-        if (action == import_action::added || action == import_action::updated ||
-            (action == import_action::unchanged && state_.notes[id].problem))
-          want_probe(id);
-      }
-    }
-    tell(request.from, control_reply{std::move(report)});
+  for (auto& edit : batch.edits) {
+    if (problem)
+      edit.report = *problem;
+    confirm(std::move(edit));
   }
   for (const auto& reading : batch.readings)
     settle(reading, problem);
   std::erase_if(state_.notes, [&](const auto& entry) {
     return entry.second.unpublished == 0 && !state_.catalog->servers.contains(entry.first);
   });
+}
+
+void supervisor::confirm(pending_edit edit) {
+  if (auto* const listed = std::get_if<catalog_report>(&edit.report)) {
+    listed->catalog = state_.catalog;
+  } else if (auto* const imported = std::get_if<import_report>(&edit.report)) {
+    imported->stamp = state_.catalog->stamp;
+    follow_up(*imported);
+  }
+  auto entries = entries_for(edit);
+  tell(state_.adapters.audit,
+       confirm_change{std::move(entries), edit.request.from, {std::move(edit.report)}});
+}
+
+void supervisor::follow_up(const import_report& imported) {
+  for (const auto& [id, action, refusal] : imported.outcomes) {
+    const auto server = state_.catalog->servers.find(id);
+    if (refusal || server == state_.catalog->servers.end())
+      continue;
+    renew_lease(id);
+    // Importing again is also how a user retries a server that failed. Renewing a lease is not.
+    if (action != import_action::unchanged ||
+        (state_.notes[id].problem && !server->second->entry.settings.lease))
+      want_probe(id);
+  }
+}
+
+void supervisor::renew_lease(const std::string& id) {
+  if (const auto lease = state_.catalog->servers.at(id)->entry.settings.lease) {
+    state_.leases.renew(id, now() + *lease);
+    wake_by(now() + *lease);
+  }
+}
+
+void supervisor::end_lapsed_leases() {
+  for (const auto& id : state_.leases.take_lapsed(now(), now() + limits::probe_first_pause))
+    if (const auto server = state_.catalog->servers.find(id); server != state_.catalog->servers.end())
+      state_.gathering.edits.push_back(
+          {{.command = remove_server{{id}, server->second->sources.front()}}});
+  wake_by(state_.leases.next_lapse());
 }
 
 void supervisor::settle(const pending_reading& reading, const std::optional<failure>& problem) {
@@ -259,7 +308,7 @@ void supervisor::on(watch_tokens request) {
 }
 
 void supervisor::tell_tokens(const doorkeeper_handle& doorkeeper) const {
-  tokens_changed notice;
+  tokens_changed notice{.profiles = state_.catalog->profiles};
   for (const auto& [name, token] : state_.catalog->tokens)
     notice.tokens.push_back(token);
   tell(doorkeeper, std::move(notice));

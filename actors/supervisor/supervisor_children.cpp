@@ -6,6 +6,14 @@
 
 namespace fleetgate {
 
+namespace {
+
+bool needs_confinement(const registration& server) {
+  return std::holds_alternative<process_launch>(server.entry.how) && !server.entry.settings.unconfined;
+}
+
+} // namespace
+
 // -- Children -------------------------------------------------------------------------------------
 
 void supervisor::on(const need_child& request) {
@@ -18,6 +26,11 @@ void supervisor::on(const need_child& request) {
   if (found == state_.catalog->servers.end())
     return refuse({failure_code::child_unavailable, "The server has just been removed"});
   const auto& server = found->second;
+  if (needs_confinement(*server) && !request.who.caller.is_owner() && !state_.policy.can_confine)
+    return refuse({failure_code::child_unavailable,
+                   server->entry.name +
+                       R"( was not started, as this system cannot keep it from the node's secrets; )"
+                       R"(an admin must allow user namespaces, or set its "unconfined")"});
   if (const auto* const running =
           state_.children.find_current(*server, child_key(*server, request.who));
       running == nullptr || (running->grants == 0 && !running->holds_tasks))
@@ -67,6 +80,10 @@ child_record& supervisor::child_for(const registration_ptr& server, const audien
                     .serves_calls = who != nullptr ||
                                     server->entry.settings.isolation == isolation_mode::shared,
                     .seed = ++state_.policy.seed};
+  // Anyone may come to use a shared one.
+  setup.is_confined = needs_confinement(*server) && state_.policy.can_confine &&
+                      (server->entry.settings.isolation == isolation_mode::shared ||
+                       (who != nullptr && !who->caller.is_owner()));
   if (who != nullptr && is_bound_to_workspace(*server, *who)) {
     setup.directory = directory_for(*server, *who);
     setup.may_give_roots = may_give_roots(*server, *who);

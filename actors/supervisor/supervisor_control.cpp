@@ -1,3 +1,4 @@
+#include "actors/supervisor/control_rules.hpp"
 #include "actors/supervisor/edits.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
 #include "messages/text.hpp"
@@ -30,25 +31,43 @@ bool is_store_failure(const std::optional<failure>& problem) {
 } // namespace
 
 void supervisor::on(const control_request& request) {
+  if (!state_.adapters.host)
+    return tell(request.from, control_reply{node_stopping()});
+  if (std::holds_alternative<report_readiness>(request.command))
+    return tell(request.from, control_reply{readiness_report{is_ready()}});
+  const auto& caller = request.caller.value();
+  const auto rights = access::of(state_.catalog->profiles, caller);
+  auto permitted = control_rules::permit(request.command, caller, rights);
+  auto entry = control_rules::entry_for(request);
+  entry.kind = permitted ? entry.kind : audit_kind::denial;
+  entry.outcome = permitted ? "ok" : to_string(permitted.error().code);
+  // An edit is recorded with its outcome.
+  if (!permitted || !edits::is_edit(request.command))
+    tell(state_.adapters.audit, std::move(entry));
+  if (permitted)
+    carry_out({caller, std::move(*permitted), request.from}, rights);
+  else
+    tell(request.from, control_reply{permitted.error()});
+}
+
+void supervisor::carry_out(const control_request& request, const access& rights) {
   const auto& command = request.command;
   const auto reply = [&](control_report report) {
     tell(request.from, control_reply{std::move(report)});
   };
-  if (!state_.adapters.host)
-    return reply(node_stopping());
-  if (std::holds_alternative<report_readiness>(command))
-    return reply(readiness_report{is_ready()});
-  if (!request.caller || !request.caller->is_owner())
-    return reply(failure{failure_code::authorization_denied,
-                         "Only the owner's token may use the control API"});
+  const auto resolve = [&](const server_reference& server) {
+    return edits::resolve(*control_rules::visible_part(state_.catalog, rights), server);
+  };
   if (std::holds_alternative<report_fleet>(command))
-    return reply(report_on(nullptr));
+    return reply(report_on(nullptr, rights));
   if (std::holds_alternative<report_catalog>(command))
     return reply(catalog_report{state_.catalog});
   if (const auto* const order = std::get_if<report_actors>(&command))
     return begin_census(*order, request.from);
+  if (const auto* const order = std::get_if<report_audit>(&command))
+    return tell(state_.adapters.audit, read_audit{order->query, request.from});
   if (const auto* const order = std::get_if<report_log>(&command)) {
-    const auto id = edits::resolve(*state_.catalog, order->server);
+    const auto id = resolve(order->server);
     return id ? tell(state_.adapters.log, read_log{*id, order->after, request.from})
               : reply(id.error());
   }
@@ -59,16 +78,19 @@ void supervisor::on(const control_request& request) {
   if (state_.stopping)
     return reply(node_stopping());
   if (const auto* const order = std::get_if<refresh_servers>(&command))
-    return begin_refresh(*order, request.from);
-  if (const auto* const order = std::get_if<restart_server>(&command))
-    return begin_restart(*order, request.from);
+    return begin_refresh(*order, request.from, rights);
+  if (const auto* const order = std::get_if<restart_server>(&command)) {
+    const auto id = resolve(order->server);
+    return id ? begin_restart(*id, request.from, rights) : reply(id.error());
+  }
   state_.gathering.edits.push_back({request});
 }
 
 // -- Refreshing -----------------------------------------------------------------------------------
 
-void supervisor::begin_refresh(const refresh_servers& order, const operator_handle& from) {
-  const auto& catalog = *state_.catalog;
+void supervisor::begin_refresh(const refresh_servers& order, const operator_handle& from, const access& rights) {
+  const auto seen = control_rules::visible_part(state_.catalog, rights);
+  const auto& catalog = *seen;
   if (auto problem = unmet_expectation(order, catalog.stamp))
     return tell(from, control_reply{std::move(*problem)});
   std::set<std::string> servers;
@@ -84,30 +106,27 @@ void supervisor::begin_refresh(const refresh_servers& order, const operator_hand
 
   for (const auto& id : servers)
     want_probe(id);
-  for (const auto& [key, listed] : catalog.listings)
+  for (const auto& [key, listed] : state_.catalog->listings)
     if (servers.contains(key.server))
       drop_if_orphaned(key);
-  state_.refreshes.push_back({from, servers, servers, catalog.stamp.digest});
+  state_.refreshes.push_back({from, servers, servers, catalog.stamp.digest, rights});
 }
 
 /// It ends as a refresh does, since a child reads its lists once it is back.
-void supervisor::begin_restart(const restart_server& order, const operator_handle& from) {
-  const auto id = edits::resolve(*state_.catalog, order.server);
-  if (!id)
-    return tell(from, control_reply{id.error()});
-  const auto revision = state_.catalog->servers.at(*id)->revision;
+void supervisor::begin_restart(const std::string& id, const operator_handle& from, const access& rights) {
+  const auto revision = state_.catalog->servers.at(id)->revision;
   bool has_restarted = false;
-  for (auto* const record : state_.children.of_server(*id)) {
+  for (auto* const record : state_.children.of_server(id)) {
     if (record->retired || record->server->revision != revision)
       continue;
     record->reading = has_restarted = true;
     tell(record->child, restart_child{});
     tell(record->child, read_lists{});
   }
-  state_.notes[*id].problem.reset();
+  state_.notes[id].problem.reset();
   if (!has_restarted)
-    want_probe(*id);
-  state_.refreshes.push_back({from, {*id}, {*id}, state_.catalog->stamp.digest});
+    want_probe(id);
+  state_.refreshes.push_back({from, {id}, {id}, state_.catalog->stamp.digest, rights});
 }
 
 void supervisor::finish_refreshes() {
@@ -117,7 +136,7 @@ void supervisor::finish_refreshes() {
       refresh.awaited.erase(refresh.awaited.begin());
     if (!refresh.awaited.empty())
       return false;
-    auto fleet = report_on(&refresh.servers);
+    auto fleet = report_on(&refresh.servers, refresh.rights);
     const auto unwritten =
         std::ranges::find_if(fleet.servers, is_store_failure, &server_status::problem);
     const bool changed = fleet.stamp.digest != refresh.digest_before;
@@ -149,20 +168,20 @@ bool supervisor::is_ready() {
   return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
 }
 
-server_status supervisor::status_of(const registration_ptr& server) {
+server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen) {
   const auto& notes = state_.notes[server->id];
-  const auto listed = state_.catalog->listings.find({server->id, ""});
+  const auto listed = seen.listings.find({server->id, ""});
   const auto is_serving = [](const child_record* record) {
     return record->state == child_state::running && record->grants > 0;
   };
   server_status status{
       .server = server,
-      .listed = listed == state_.catalog->listings.end() ? nullptr : listed->second,
+      .listed = listed == seen.listings.end() ? nullptr : listed->second,
       .children = static_cast<std::size_t>(
           std::ranges::count_if(state_.children.of_server(server->id), is_serving)),
       .problem = notes.problem};
-  if (!status.problem && state_.catalog->damaged.contains(server->id))
-    status.problem = damage_of(*state_.catalog);
+  if (!status.problem && seen.damaged.contains(server->id))
+    status.problem = damage_of(seen);
   if (status.problem && !notes.problem_is_partial)
     status.state = server_state::failed;
   else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
@@ -172,11 +191,12 @@ server_status supervisor::status_of(const registration_ptr& server) {
   return status;
 }
 
-fleet_report supervisor::report_on(const std::set<std::string>* servers) {
-  fleet_report report{state_.catalog->stamp, damage_of(*state_.catalog)};
-  for (const auto& [id, server] : state_.catalog->servers)
+fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights) {
+  const auto seen = control_rules::visible_part(state_.catalog, rights);
+  fleet_report report{seen->stamp, damage_of(*seen)};
+  for (const auto& [id, server] : seen->servers)
     if (servers == nullptr || servers->contains(id))
-      report.servers.push_back(status_of(server));
+      report.servers.push_back(status_of(server, *seen));
   return report;
 }
 

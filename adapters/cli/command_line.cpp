@@ -95,6 +95,7 @@ public:
     define_import_commands();
     define_fleet_commands();
     define_inspection_commands(runtime);
+    define_access_commands();
     define_token_commands();
   }
 
@@ -184,16 +185,45 @@ private:
               "The same for any one principal", most_children);
     add_count("--session-idle", settings_.session_idle_s,
               "Seconds until an unused HTTP session ends", 365 * 24 * 3600);
+    add_count("--audit-days", settings_.audit_days, "How long audit records are kept", 100 * 365);
+    add_count("--audit-mib", settings_.audit_mib, "How many MiB of them are kept", 1 << 20);
+    auto* const key = command.add_option("--tls-key", settings_.tls_key, "The certificate's key")
+                          ->type_name("FILE");
+    key->needs(
+        command.add_option("--tls-cert", settings_.tls_cert, "Serve HTTPS with this PEM chain")
+            ->type_name("FILE")
+            ->needs(key));
+    define_provider_options(command);
     command.add_flag("--detach", detached_)->group("");
     add_tools_option(command);
     define_report(app_, "stop", "Stop the node and its servers", commands::stop);
   }
 
+  void define_provider_options(CLI::App& command) {
+    auto& oidc = settings_.oidc;
+    auto* const issuer =
+        command.add_option("--oidc-issuer", oidc.issuer, "Take this OpenID provider's tokens")
+            ->type_name("URL");
+    const auto add = [&](const char* name, auto& value, const char* help) {
+      command.add_option(name, value, help)->needs(issuer)->allow_extra_args(false);
+    };
+    add("--oidc-audience", oidc.audiences,
+        "What they must have as aud; the default is the /mcp address");
+    add("--oidc-subject-claim", oidc.subject_claim,
+        "The claim that names the user; the default is sub");
+    add("--oidc-groups-claim", oidc.group_claims,
+        "A claim that chooses profiles; the default is groups");
+    add("--oidc-scope", oidc.scopes, "A scope that clients should ask for");
+    add("--oidc-ca-file", oidc.ca_file, "The authority of the provider's certificate");
+  }
+
   void define_client_commands() {
-    add_tools_option(define(app_, "stdio", "Serve a client over stdio", [](const context& given) {
-      const auto problem = run_stdio_bridge(given.node);
+    auto& stdio = define(app_, "stdio", "Serve a client over stdio", [this](const context& given) {
+      const auto problem = run_stdio_bridge(given.node, name_);
       return problem ? status{*problem} : 0;
-    }));
+    });
+    add_tools_option(stdio);
+    stdio.add_option("--profile", name_, "Offer only what this profile allows");
     define_report(app_, "connect", "Print the entry that connects a client",
                   [this](const context& given) { return commands::connect(given, name_); })
         .add_option("client", name_)
@@ -287,14 +317,49 @@ private:
         ->required();
   }
 
+  void define_access_commands() {
+    define_report(app_, "profiles", "Show the profiles", commands::profiles);
+    auto& approve = define_named(app_, "approve", "Serve a pinned server's new or changed tools",
+                                 [this](const context& given, const std::string& name) {
+                                   json::object order{{"tools", json::value_from(names_)}};
+                                   if (generation_)
+                                     order["expected_generation"] = *generation_;
+                                   return commands::approve(given, name, order);
+                                 });
+    approve.add_option("tool", names_, "All that are held, if none is named");
+    approve.add_option("--expected-generation", generation_, "Refuse unless this one is served")
+        ->check(CLI::NonNegativeNumber);
+
+    auto& audit = define_report(app_, "audit", "Show the audit log", [this](const context& given) {
+      return commands::audit(given, audit_);
+    });
+    for (const auto& [name, help] :
+         {std::pair{"kind", "call, denial, login, read, change, definition or loss"},
+          {"principal", "Only this caller's"},
+          {"server", "Only this server's"},
+          {"target", "Only for tools or URIs that match this glob"},
+          {"outcome", "Only with this outcome"},
+          {"since", "Only the last 90s, 15m, 12h or 30d"},
+          {"after", "The oldest after this id, in place of the newest"},
+          {"limit", "How many; the default is 100"}})
+      audit.add_option_function<std::string>(
+          fmt::format("--{}", name),
+          [this, key = name](const std::string& value) { audit_.query[key] = value; }, help);
+    audit.add_flag("-f,--follow", audit_.follows, "Go on showing new records");
+    audit.add_flag("--jsonl", audit_.as_lines, "Print each record as a line of JSON");
+  }
+
   void define_token_commands() {
     auto& token = *app_.add_subcommand("token", "Manage named tokens")->require_subcommand(1);
-    define_named(token, "create", "Make a token, and print it",
-                 [this](const context& given, const std::string& name) {
-                   return commands::create_token(given, name, profile_);
-                 })
-        .add_option("--profile", profile_, "What it may do")
-        ->capture_default_str();
+    auto& create = define_named(token, "create", "Make a token, and print it",
+                                [this](const context& given, const std::string& name) {
+                                  json::object order{{"name", name}, {"profile", profile_}};
+                                  if (lifetime_)
+                                    order["expires_in"] = *lifetime_;
+                                  return commands::create_token(given, order);
+                                });
+    create.add_option("--profile", profile_, "What it may do")->capture_default_str();
+    create.add_option("--expires-in", lifetime_, "Such as 12h or 30d; the default is never");
     define_report(token, "list", "List the tokens' names", commands::list_tokens);
     define_named(token, "revoke", "End a token and its sessions", commands::revoke_token);
   }
@@ -324,6 +389,8 @@ private:
   words names_;
   std::string arguments_ = "{}";
   std::string profile_{default_profile};
+  std::optional<std::string> lifetime_;
+  commands::audit_options audit_;
   bool with_secrets_ = false;
   bool with_payloads_ = false;
   bool follows_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/identity/provider_settings.hpp"
 #include "adapters/system/data_directory.hpp"
 #include "messages/control_messages.hpp"
 
@@ -23,10 +24,16 @@ struct node_settings {
   std::size_t max_children = limits::children;
   std::size_t max_principal_children = limits::principal_children;
   std::int64_t session_idle_s = limits::session_idle.count();
+  std::string tls_cert;
+  std::string tls_key;
+  provider_settings oidc;
+  int audit_days = limits::audit_days;
+  int audit_mib = limits::audit_mebibytes;
 };
 BOOST_DESCRIBE_STRUCT(node_settings, (),
                       (listen, public_url, secret_key_file, anonymous, allow_plain_http,
-                       max_children, max_principal_children, session_idle_s))
+                       max_children, max_principal_children, session_idle_s, tls_cert, tls_key,
+                       oidc, audit_days, audit_mib))
 
 struct serve_order {
   data_directory files;

@@ -7,6 +7,7 @@
 #include <boost/json/object.hpp>
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,7 +54,21 @@ status restart(const context& command, const std::string& name);
 status export_fleet(const context& command, bool with_secrets);
 status stop(const context& command);
 
-status create_token(const context& command, const std::string& name, const std::string& profile);
+// -- access_commands.cpp --------------------------------------------------------------------------
+
+struct audit_options {
+  std::map<std::string, std::string> query;
+  bool follows = false;
+  bool as_lines = false;
+};
+
+/// One for each deny rule that matches nothing.
+std::vector<std::string> warnings_in(const boost::json::value& profiles);
+
+status profiles(const context& command);
+status approve(const context& command, const std::string& server, const boost::json::object& order);
+status audit(const context& command, const audit_options& options);
+status create_token(const context& command, const boost::json::object& order);
 status list_tokens(const context& command);
 status revoke_token(const context& command, const std::string& name);
 

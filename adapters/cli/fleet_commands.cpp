@@ -132,25 +132,4 @@ status stop(const context& command) {
   return 0;
 }
 
-status create_token(const context& command, const std::string& name, const std::string& profile) {
-  return report(
-      command,
-      {"POST", {"tokens"}, json::serialize(json::object{{"name", name}, {"profile", profile}})},
-      [](const json::value& token) { say(text_at(token, "/token")); });
-}
-
-status list_tokens(const context& command) {
-  return report(command, {"GET", {"tokens"}}, [](const json::value& listed) {
-    std::vector<std::vector<std::string>> rows{{"NAME", "PROFILE"}};
-    for (const auto& token : listed.at("tokens").as_array())
-      rows.push_back({text_at(token, "/name"), text_at(token, "/profile")});
-    terminal::table(rows);
-  });
-}
-
-status revoke_token(const context& command, const std::string& name) {
-  return report(command, {"DELETE", {"tokens", name}},
-                [&](const json::value&) { say(name + ": revoked"); });
-}
-
 } // namespace fleetgate::commands

@@ -1,5 +1,6 @@
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "adapters/config/profile_form.hpp"
 #include "adapters/server/rest_input.hpp"
 
 #include <boost/json.hpp>
@@ -18,7 +19,11 @@ std::string body_for(const import_servers& order) {
   json::array servers;
   for (const auto& entry : order.entries)
     servers.push_back(rest::write_server(entry));
+  json::object profiles;
+  for (const auto& rules : order.profiles)
+    profiles[rules.name] = write_profile(rules);
   return json::serialize(json::object{{"source", order.source},
+                                      {"profiles", std::move(profiles)},
                                       {"prune", order.prune},
                                       {"unreadable", json::value_from(order.unreadable)},
                                       {"servers", std::move(servers)}});
@@ -43,6 +48,13 @@ public:
         awaited_.emplace(id, outcomes_.size());
       }
       outcomes_.push_back(outcome);
+    }
+    for (const auto& outcome : report.at("profiles").as_array()) {
+      const auto cause = text_at(outcome, "/error/message");
+      has_refusals_ = has_refusals_ || !cause.empty();
+      say(fmt::format("profile {}: {}{}{}", text_at(outcome, "/id"), text_at(outcome, "/action"),
+                      cause.empty() ? "" : ": ", cause));
+      profiles_.push_back(outcome);
     }
   }
 
@@ -104,7 +116,12 @@ private:
   }
 
   int conclude(json::value fleet) {
+    // Only now have the servers listed what the rules could match.
+    if (const auto listed = command_.node.fetch_json({"GET", {"profiles"}}))
+      for (const auto& warning : warnings_in(*listed))
+        terminal::remark("warning: " + warning);
     if (command_.as_json) {
+      fleet.as_object()["profiles"] = std::move(profiles_);
       fleet.as_object()["servers"] = std::move(outcomes_);
       terminal::json(fleet);
     }
@@ -118,6 +135,7 @@ private:
 
   const context& command_;
   json::array outcomes_;
+  json::array profiles_;
   /// From a server's id to its place among the outcomes.
   std::map<std::string, std::size_t> awaited_;
   bool has_refusals_ = false;
@@ -147,7 +165,7 @@ outcome<std::vector<client_config>> read_files(const import_options& options) {
 }
 
 import_servers order_for(const client_config& file, bool prune) {
-  import_servers order{file.source, file.entries, prune};
+  import_servers order{file.source, file.entries, prune, {}, file.profiles};
   for (const auto& skipped : file.skipped)
     if (skipped.reason == skip_reason::invalid)
       order.unreadable.push_back(server_id(skipped.name, skipped.workspace));

@@ -58,10 +58,10 @@ public:
                                const std::function<void(const boost::json::value&)>& take) const;
 
   /// A connection that carries MCP lines for a session in the current directory.
-  [[nodiscard]] outcome<descriptor> attach() const;
+  [[nodiscard]] outcome<descriptor> attach(const std::string& profile) const;
 
   /// The same, but it starts a node if need be, and waits out one that is stopping.
-  [[nodiscard]] outcome<descriptor> start_and_attach() const;
+  [[nodiscard]] outcome<descriptor> start_and_attach(const std::string& profile) const;
 
 private:
   [[nodiscard]] std::optional<failure> exchange_on(descriptor& socket, const request& wanted,

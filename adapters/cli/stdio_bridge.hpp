@@ -6,6 +6,6 @@ namespace fleetgate {
 
 /// `fleetgate stdio`: carries lines between a client and the node, through the node's restarts,
 /// until the client's input ends and its requests are answered.
-std::optional<failure> run_stdio_bridge(const node_client& node);
+std::optional<failure> run_stdio_bridge(const node_client& node, const std::string& profile);
 
 } // namespace fleetgate

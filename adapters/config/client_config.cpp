@@ -5,6 +5,7 @@
 #include "adapters/config/entry_form.hpp"
 #include "adapters/config/file_layout.hpp"
 #include "adapters/config/files.hpp"
+#include "adapters/config/profile_form.hpp"
 #include "adapters/config/runners.hpp"
 #include "messages/text.hpp"
 
@@ -25,7 +26,7 @@ constexpr word_list client_only_keys{
     "transportType trust version"};
 /// Keys that are spelt right, but that Fleetgate does not act on, or not in every entry.
 constexpr word_list inactive_keys{
-    "pin binds auth oauth scopes headersHelper sandbox sandboxEnabled tools "
+    "ca_file binds auth oauth scopes headersHelper sandbox sandboxEnabled tools "
     "command args cwd env envFile env_vars url headers tool_timeout_sec startup_timeout_sec"};
 
 struct skip {
@@ -133,6 +134,17 @@ void read_group(client_config& result, const document& file, const server_group&
   }
 }
 
+outcome<std::vector<profile>> profiles_in(const document& file) {
+  // Codex has "profiles" of its own, which are no business of ours.
+  if (!member(file.root, {"mcp_servers"}).is_null())
+    return std::vector<profile>{};
+  for (const auto& repeated : file.repeated)
+    if (repeated.front() == "profiles")
+      return failure{.message = fmt::format(R"("{}" appears twice in "profiles"; merge the two)",
+                                            printable(repeated.back()))};
+  return read_profiles(member(file.root, {"profiles"}));
+}
+
 } // namespace
 } // namespace config
 
@@ -147,7 +159,10 @@ outcome<client_config> read_client_config(const std::filesystem::path& file,
   if (!document)
     return document.error();
   const auto groups = config::find_server_groups(document->root);
-  if (groups.empty())
+  auto profiles = config::profiles_in(*document);
+  if (!profiles)
+    return invalid(profiles.error().message);
+  if (groups.empty() && !config::member(document->root, {"profiles"}).is_object())
     return invalid(R"(no servers found; expected the key "mcpServers", "servers", )"
                    R"("context_servers" or "mcp_servers" at the top of the file)");
   const config::entry_origin origin{.surroundings = surroundings,
@@ -156,7 +171,8 @@ outcome<client_config> read_client_config(const std::filesystem::path& file,
                                     .project = config::project_of(path, surroundings),
                                     .input_defaults = config::input_defaults(document->root)};
   client_config result{.source = config::real_path(path),
-                       .notices = config::file_notices(document->root)};
+                       .notices = config::file_notices(document->root),
+                       .profiles = std::move(*profiles)};
   for (const auto& group : groups) {
     if (const auto cause = config::check_group(*document, group))
       return invalid(*cause);

@@ -2,6 +2,7 @@
 
 #include "adapters/config/surroundings.hpp"
 #include "messages/failure.hpp"
+#include "messages/profile.hpp"
 #include "messages/registration.hpp"
 
 #include <boost/json/fwd.hpp>
@@ -32,6 +33,7 @@ struct client_config {
   std::vector<skipped_entry> skipped;
   /// What was ignored and the user should hear of.
   std::vector<std::string> notices;
+  std::vector<profile> profiles;
 };
 
 /// Reads a fleet file or any known client's config, as docs/import.md describes. It fails only if

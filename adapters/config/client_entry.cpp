@@ -44,6 +44,8 @@ public:
 
   void settle(remote_launch& remote) {
     remote.url = secret{expand_fully(remote.url.reveal())};
+    if (!remote.ca_file.empty())
+      remote.ca_file = origin_.directory() / expand_fully(remote.ca_file);
     for (auto& [name, value] : remote.headers) {
       value = secret{expand_fully(value.reveal())};
       if (std::ranges::any_of(value.reveal(), [](unsigned char byte) { return byte > 0x7FU; }))

@@ -38,7 +38,9 @@ launch read_launch(entry_fields& fields) {
   if (!has_url || (has_command && process_types.contains(type)))
     return read_process(fields);
   return remote_launch{.url = secret{fields.text(url_key).value_or("")},
-                       .headers = fields.map(fields.spelling({"headers", "http_headers"}))};
+                       .headers = fields.map(fields.spelling({"headers", "http_headers"})),
+                       .ca_file = fields.text("ca_file").value_or(""),
+                       .public_only = fields.flag("public_only").value_or(false)};
 }
 
 void read_tool_lists(server_settings& settings, entry_fields& fields) {
@@ -58,6 +60,8 @@ void read_tool_lists(server_settings& settings, entry_fields& fields) {
 server_settings read_settings(entry_fields& fields) {
   server_settings settings{.prefix = fields.text("prefix"),
                            .roots = fields.flag("roots").value_or(false),
+                           .unconfined = fields.flag("unconfined").value_or(false),
+                           .pin = fields.flag("pin").value_or(false),
                            .description = fields.text("description").value_or("")};
   if (const auto isolation = fields.text("isolation"))
     if (!boost::describe::enum_from_string(isolation->c_str(), settings.isolation))

@@ -60,6 +60,10 @@ void write_launch(json::object& out, const process_launch& process, secrets show
 void write_launch(json::object& out, const remote_launch& remote, secrets shown) {
   out["url"] = shown == secrets::revealed ? remote.url.reveal() : hidden_url(remote);
   write_map(out, "headers", remote.headers, shown);
+  if (!remote.ca_file.empty())
+    out["ca_file"] = remote.ca_file;
+  if (remote.public_only)
+    out["public_only"] = true;
 }
 
 /// Whole seconds are written as an integer, since Boost.JSON writes 30.0 as 3E1.
@@ -87,6 +91,10 @@ void write_settings(json::object& out, const server_settings& settings) {
     out["max_concurrency"] = settings.max_concurrency;
   if (settings.roots)
     out["roots"] = true;
+  if (settings.unconfined)
+    out["unconfined"] = true;
+  if (settings.pin)
+    out["pin"] = true;
   if (!settings.description.empty())
     out["description"] = settings.description;
   if (settings.enabled_tools)

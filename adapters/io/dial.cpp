@@ -1,5 +1,6 @@
 #include "adapters/io/dial.hpp"
 
+#include "adapters/io/address_class.hpp"
 #include "adapters/io/stream_channel.hpp"
 
 #include <boost/asio/connect.hpp>
@@ -10,6 +11,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -21,17 +23,25 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using tcp_socket = asio::basic_stream_socket<tcp, io_context::executor_type>;
 
-/// Loading the authorities takes tens of milliseconds, so the first call is made off the loop.
-asio::ssl::context& tls_context() {
-  static asio::ssl::context context = [] {
-    asio::ssl::context made{asio::ssl::context::tls_client};
-    error_code no_authorities;
-    made.set_default_verify_paths(no_authorities);
-    made.set_verify_mode(asio::ssl::verify_peer);
-    SSL_CTX_set_min_proto_version(made.native_handle(), TLS1_2_VERSION);
-    return made;
-  }();
-  return context;
+/// Loading the authorities takes tens of milliseconds, so this is called off the loop. Null if the
+/// file holds none.
+std::shared_ptr<asio::ssl::context> tls_context(const std::string& ca_file) {
+  const auto make = [&] {
+    auto made = std::make_shared<asio::ssl::context>(asio::ssl::context::tls_client);
+    made->set_verify_mode(asio::ssl::verify_peer);
+    SSL_CTX_set_min_proto_version(made->native_handle(), TLS1_2_VERSION);
+    error_code unreadable;
+    if (ca_file.empty())
+      made->set_default_verify_paths(unreadable);
+    else
+      made->load_verify_file(ca_file, unreadable);
+    return unreadable && !ca_file.empty() ? nullptr : made;
+  };
+  // An entry's own file is small, and reading it each time lets it change.
+  if (!ca_file.empty())
+    return make();
+  static const auto system_wide = make();
+  return system_wide;
 }
 
 class dialer : public std::enable_shared_from_this<dialer> {
@@ -59,7 +69,7 @@ private:
   /// Runs off the loop.
   void prepare() {
     if (target_.uses_tls)
-      tls_context();
+      context_ = tls_context(target_.ca_file);
     for (const auto& entry :
          tcp::resolver{io_}.resolve(target_.host, std::to_string(target_.port),
                                     tcp::resolver::numeric_service, unresolved_))
@@ -69,6 +79,13 @@ private:
   void connect() {
     if (unresolved_ || !done_)
       return fail(unresolved_.message());
+    if (target_.uses_tls && !context_)
+      return fail(R"(its "ca_file" cannot be read, or holds no certificate)");
+    const auto is_public = [](const tcp::endpoint& one) {
+      return is_public_address(one.address().to_string());
+    };
+    if (target_.public_only && !std::ranges::all_of(endpoints_, is_public))
+      return fail("it is a loopback, private or link-local address, which no admin has allowed");
     asio::async_connect(socket_, endpoints_,
                         [self = shared_from_this()](error_code error, const auto&) {
                           if (!error)
@@ -83,7 +100,7 @@ private:
   }
 
   void shake_hands() {
-    auto* const session = tls_.emplace(std::move(socket_), tls_context()).native_handle();
+    auto* const session = tls_.emplace(std::move(socket_), *context_).native_handle();
     // OpenSSL checks an address against the certificate's addresses, and a name against its names.
     if (SSL_set1_host(session, target_.host.c_str()) != 1 ||
         (!is_address_ && SSL_ctrl(session, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name,
@@ -123,6 +140,7 @@ private:
   std::vector<tcp::endpoint> endpoints_;
   error_code unresolved_;
   tcp_socket socket_;
+  std::shared_ptr<asio::ssl::context> context_;
   std::optional<asio::ssl::stream<tcp_socket>> tls_;
   asio::steady_timer deadline_;
 };

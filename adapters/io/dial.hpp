@@ -14,6 +14,11 @@ struct network_origin {
   std::string host;
   std::uint16_t port = 0;
   bool uses_tls = false;
+  /// The authorities to trust, in place of the system's.
+  std::string ca_file;
+  /// Whether to refuse a name that leads to any but public addresses. The connection goes to the
+  /// very addresses that were checked, so a name cannot change its mind in between.
+  bool public_only = false;
 
   auto operator<=>(const network_origin&) const = default;
 };

@@ -30,8 +30,15 @@ struct tcp_listener {
   bool is_loopback = false;
 };
 
+/// PEM files. With no certificate, a listener speaks plain TCP.
+struct tls_files {
+  std::string certificate;
+  std::string key;
+};
+
 /// `address` is HOST:PORT.
-outcome<tcp_listener> listen_on_tcp(io_context& io, const std::string& address);
+outcome<tcp_listener> listen_on_tcp(io_context& io, const std::string& address,
+                                    const tls_files& tls);
 
 outcome<std::shared_ptr<listener>> listen_on_path(io_context& io,
                                                   const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 #include "messages/limits.hpp"
 
 #include <boost/asio/post.hpp>
+#include <boost/asio/socket_base.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/container/small_vector.hpp>
 #include <boost/container/vector.hpp>
@@ -159,6 +160,10 @@ private:
     if constexpr (requires { Stream::shutdown_send; }) {
       boost::system::error_code ignored;
       stream_.shutdown(Stream::shutdown_send, ignored);
+    } else if constexpr (is_layered) {
+      // HTTP frames its own messages, so the end needs no TLS notice; but a close could lose them.
+      boost::system::error_code ignored;
+      stream_.next_layer().shutdown(boost::asio::socket_base::shutdown_send, ignored);
     } else {
       close_stream();
     }

@@ -9,25 +9,28 @@ namespace {
 
 class connector : public actor<connector, connector_handle> {
 public:
-  connector(birth origin, io_context& io)
-    : actor(origin), io_(io), http_client_(std::make_shared<http::client>(io)) {}
+  connector(birth origin, io_context& io, std::vector<std::string> private_paths)
+    : actor(origin), io_(io), private_paths_(std::move(private_paths)),
+      http_client_(std::make_shared<http::client>(io)) {}
 
   void on(open_link order) {
     if (std::holds_alternative<remote_launch>(order.server->entry.how))
       open_http_link(home(), http_client_, order);
     else
-      open_process_link(home(), io_, std::move(order));
+      open_process_link(home(), io_, std::move(order), private_paths_);
   }
 
 private:
   io_context& io_;
+  std::vector<std::string> private_paths_;
   std::shared_ptr<http::client> http_client_;
 };
 
 } // namespace
 
-connector_handle spawn_connector(loop& home, io_context& io) {
-  return spawn<connector>(home, io);
+connector_handle spawn_connector(loop& home, io_context& io,
+                                 std::vector<std::string> private_paths) {
+  return spawn<connector>(home, io, std::move(private_paths));
 }
 
 } // namespace fleetgate

@@ -6,7 +6,9 @@
 
 namespace fleetgate {
 
-/// Makes process links and HTTP links, on the loop that `io` belongs to.
-connector_handle spawn_connector(loop& home, io_context& io);
+/// Makes process links and HTTP links, on the loop that `io` belongs to. `private_paths` are what a
+/// confined process must not reach.
+connector_handle spawn_connector(loop& home, io_context& io,
+                                 std::vector<std::string> private_paths);
 
 } // namespace fleetgate

@@ -194,10 +194,12 @@ private:
   std::string cause_;
 };
 
-outcome<kept_process> start(const server_entry& entry, const std::string& workspace) {
-  const auto plan = plan_launch(entry, workspace);
+outcome<kept_process> start(const server_entry& entry, const std::string& workspace,
+                            const std::vector<std::string>& hidden) {
+  auto plan = plan_launch(entry, workspace);
   if (!plan)
     return plan.error();
+  plan->hidden = hidden;
   auto process = start_kept_process(*plan);
   if (process)
     return process;
@@ -207,10 +209,12 @@ outcome<kept_process> start(const server_entry& entry, const std::string& worksp
 
 } // namespace
 
-void open_process_link(loop& home, io_context& io, open_link order) {
+void open_process_link(loop& home, io_context& io, open_link order,
+                       const std::vector<std::string>& private_paths) {
   const auto started = std::make_shared<outcome<kept_process>>();
-  auto work = [started, server = order.server, workspace = order.directory] {
-    *started = start(server->entry, workspace);
+  auto work = [started, server = order.server, workspace = order.directory,
+               hidden = order.is_confined ? private_paths : std::vector<std::string>{}] {
+    *started = start(server->entry, workspace, hidden);
   };
   offload(io, std::move(work), [&home, &io, started, order = std::move(order)] {
     if (*started)

@@ -7,6 +7,7 @@
 namespace fleetgate {
 
 /// Starts the server's process off the loop, and links the child to its pipes.
-void open_process_link(loop& home, io_context& io, open_link order);
+void open_process_link(loop& home, io_context& io, open_link order,
+                       const std::vector<std::string>& private_paths);
 
 } // namespace fleetgate

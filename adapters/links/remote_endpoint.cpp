@@ -1,6 +1,7 @@
 #include "adapters/links/remote_endpoint.hpp"
 
 #include "adapters/http/mcp_headers.hpp"
+#include "adapters/http/url.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 #include "messages/version.hpp"
@@ -23,17 +24,6 @@ constexpr std::array reserved_headers{
     "Accept"sv,           "Accept-Encoding"sv,   "Connection"sv,      "Content-Length"sv,
     "Content-Type"sv,     "Transfer-Encoding"sv, http::method_header, http::name_header,
     http::session_header, http::version_header};
-
-network_origin origin_of(const urls::url_view_base& url) {
-  const bool uses_tls = url.scheme_id() == urls::scheme::https;
-  const std::uint16_t usual_port = uses_tls ? 443 : 80;
-  return {url.host_address(), url.port().empty() ? usual_port : url.port_number(), uses_tls};
-}
-
-secret target_of(const urls::url_view_base& url) {
-  return secret{fmt::format("{}{}", url.encoded_path().empty() ? "/" : "",
-                            std::string_view{url.encoded_target()})};
-}
 
 secret header_lines(const remote_launch& launch, const urls::url_view& url) {
   std::string lines;
@@ -61,9 +51,11 @@ secret header_lines(const remote_launch& launch, const urls::url_view& url) {
 
 remote_endpoint::remote_endpoint(const remote_launch& launch) {
   const auto url = urls::parse_uri(launch.url.reveal()).value();
-  origin_ = origin_of(url);
+  origin_ = http::origin_of(url);
+  origin_.ca_file = launch.ca_file;
+  origin_.public_only = launch.public_only;
   authority_ = public_target(launch);
-  target_ = target_of(url);
+  target_ = http::target_of(url);
   headers_ = header_lines(launch, url);
 }
 
@@ -71,9 +63,10 @@ bool remote_endpoint::follow(std::string_view location) {
   const auto reference = urls::parse_uri_reference(location);
   urls::url moved{
       fmt::format("{}://{}{}", origin_.uses_tls ? "https" : "http", authority_, target_.reveal())};
-  if (location.empty() || !reference || !moved.resolve(*reference) || origin_of(moved) != origin_)
+  if (location.empty() || !reference || !moved.resolve(*reference) ||
+      http::origin_of(moved) != network_origin{origin_.host, origin_.port, origin_.uses_tls})
     return false;
-  target_ = target_of(moved);
+  target_ = http::target_of(moved);
   return true;
 }
 

@@ -1,13 +1,24 @@
 #include "adapters/server/admission.hpp"
 
 #include "adapters/server/mcp_endpoint.hpp"
+#include "messages/actor.hpp"
+#include "messages/audit_entry.hpp"
+#include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
+
+#include <boost/json.hpp>
+#include <fmt/format.h>
 
 namespace fleetgate {
 namespace {
 
-std::optional<endpoint> endpoint_of(std::string_view target) {
-  const auto path = target.substr(0, target.find('?'));
+constexpr std::string_view metadata_path = "/.well-known/oauth-protected-resource";
+
+std::string_view path_of(const http::head& request) {
+  return std::string_view{request.target}.substr(0, request.target.find('?'));
+}
+
+std::optional<endpoint> endpoint_of(std::string_view path) {
   if (path == "/mcp" || path == "/mcp/")
     return endpoint::mcp;
   if (path.starts_with("/api/"))
@@ -16,6 +27,9 @@ std::optional<endpoint> endpoint_of(std::string_view target) {
     return endpoint::health;
   if (path == "/readyz")
     return endpoint::readiness;
+  if (path.starts_with(metadata_path) &&
+      (path == metadata_path || path.substr(metadata_path.size()) == "/mcp"))
+    return endpoint::resource_metadata;
   return std::nullopt;
 }
 
@@ -23,45 +37,118 @@ refusal forbidden(std::string message) {
   return {403, {failure_code::authorization_denied, std::move(message)}};
 }
 
+refusal unproven(const jwt_refusal& why, const gate& node) {
+  if (why.lacks_key && node.keys->problem())
+    return {503,
+            {failure_code::node_unavailable,
+             "The node cannot read its OpenID provider's keys; its log says why", true},
+            true};
+  return {401,
+          {failure_code::authorization_required,
+           fmt::format("The token {}. Send Authorization: Bearer TOKEN, with {}one from: fleetgate "
+                       "token create NAME",
+                       why.cause,
+                       node.keys ? "an access token of the node's OpenID provider, or "
+                                 : "the token in the data directory's owner.token, or ")},
+          why.lacks_key};
+}
+
+std::string challenge_for(const http::head& request, const gate& node) {
+  std::string challenge = R"(Bearer realm="fleetgate")";
+  if (!request.get("authorization").empty())
+    challenge += R"(, error="invalid_token")";
+  if (node.keys)
+    challenge += fmt::format(R"(, resource_metadata="{}{}/mcp")", node.public_url, metadata_path);
+  if (const auto& scopes = node.tokens.provider().scopes; node.keys && !scopes.empty())
+    challenge += fmt::format(R"(, scope="{}")", fmt::join(scopes, " "));
+  return challenge;
+}
+
 } // namespace
 
-boost::system::result<admitted_request, refusal> admit(const http::head& request, const gate& node,
-                                                       last_proof& last) {
+boost::system::result<endpoint, refusal> admit(const http::head& request, gate& node,
+                                               last_proof& last) {
   if (!node.origins.allows_host(request.get("host")))
     return forbidden("The Host header names neither loopback nor the node's --public-url");
   if (const auto origin = request.get("origin");
       !origin.empty() && !node.origins.allows_origin(origin))
     return forbidden("The Origin header names neither loopback nor the node's --public-url");
-  const auto target = endpoint_of(request.target);
-  if (!target)
+  const auto target = endpoint_of(path_of(request));
+  if (!target || (target == endpoint::resource_metadata && !node.keys))
     return refusal{404, {failure_code::not_found, "There is no such route; MCP is at /mcp"}};
+  if (!needs_token(*target))
+    return *target;
 
-  admitted_request admitted{*target};
-  if (target == endpoint::health || target == endpoint::readiness)
-    return admitted;
   const auto authorization = request.get("authorization");
-  admitted.caller = authorization.empty() && target == endpoint::mcp
-                        ? node.tokens.anonymous()
-                        : node.tokens.verify(authorization, last);
-  if (!admitted.caller)
-    return refusal{401,
-                   {failure_code::authorization_required,
-                    "Send Authorization: Bearer TOKEN, with the token in the data directory's "
-                    "owner.token or one from: fleetgate token create NAME"}};
-  if (target == endpoint::api && !admitted.caller->is_owner())
-    return forbidden("Only the owner's token may use the control API");
+  // `--anonymous` opens /mcp alone.
+  if (authorization.empty() && target != endpoint::mcp)
+    return unproven({"is missing"}, node);
+  const auto& proved = node.tokens.verify(authorization, last);
+  if (!proved.caller)
+    return unproven(proved.refusal, node);
+  if (!proved.is_granted)
+    return forbidden("No profile is for this token; an admin can see why with: fleetgate profiles");
   if (request.content_length > limits::request_bytes)
     return refusal{413, compose::request_too_large()};
-  return admitted;
+  return *target;
 }
 
-void send_refusal(response& reply, const http::head& request, const refusal& refused) {
+void send_refusal(response& reply, const http::head& request, const refusal& refused,
+                  const gate& node, const last_proof& last) {
+  const bool is_mcp = endpoint_of(path_of(request)) == endpoint::mcp;
   if (refused.status == 401)
-    reply.add_header("WWW-Authenticate", R"(Bearer realm="fleetgate")");
-  if (endpoint_of(request.target) == endpoint::mcp)
+    reply.add_header("WWW-Authenticate", challenge_for(request, node));
+  if (refused.status == 401 || refused.status == 403) {
+    const auto& [authorization, proved, edition] = last;
+    const bool is_known = proved.caller && authorization.reveal() == request.get("authorization");
+    // What a stranger asks for is left out, so that all their refusals are few.
+    tell(node.audit, audit_entry{.kind = audit_kind::denial,
+                                 .principal = is_known ? proved.caller->principal() : "",
+                                 .action = is_known ? printable(request.method, 20) : "request",
+                                 .target = is_known ? printable(path_of(request)) : "",
+                                 .outcome = to_string(refused.problem.code),
+                                 .detail = refused.problem.message.substr(
+                                     0, refused.problem.message.find(". "))});
+  }
+  if (is_mcp)
     refuse_mcp(reply, refused.status, refused.problem);
   else
     reply.send_problem(refused.status, refused.problem);
+}
+
+boost::json::object resource_metadata(const gate& node) {
+  const auto& provider = node.tokens.provider();
+  boost::json::object metadata{{"resource", node.public_url + "/mcp"},
+                               {"resource_name", "Fleetgate"},
+                               {"authorization_servers", boost::json::array{provider.issuer}},
+                               {"bearer_methods_supported", boost::json::array{"header"}}};
+  if (!provider.scopes.empty())
+    metadata["scopes_supported"] = boost::json::value_from(provider.scopes);
+  return metadata;
+}
+
+std::optional<failure> over_rate(gate& node, const proof& proved, const rpc_message* message,
+                                 std::size_t parts, time_point now) {
+  if (proved.calls_per_minute == 0)
+    return std::nullopt;
+  const auto key = message != nullptr ? target_key(message->method()) : "";
+  if (message != nullptr && (!message->is_request() || key.empty()))
+    return std::nullopt;
+  const auto& principal = proved.caller.value().principal();
+  const auto wait = node.rates.take(principal, proved.calls_per_minute, parts, now);
+  if (wait == milliseconds{})
+    return std::nullopt;
+  tell(node.audit,
+       audit_entry{.kind = audit_kind::denial,
+                   .principal = principal,
+                   .action =
+                       message != nullptr ? std::string{to_string(message->method())} : "batch",
+                   .target = key == "name" ? raw::text(message->get(key)) : "",
+                   .outcome = to_string(failure_code::rate_limited)});
+  return failure{failure_code::rate_limited,
+                 fmt::format("Your profile allows {} calls a minute; try again in {} s",
+                             proved.calls_per_minute, std::chrono::ceil<seconds>(wait).count()),
+                 true};
 }
 
 } // namespace fleetgate

@@ -3,29 +3,40 @@
 #include "adapters/http/parser.hpp"
 #include "adapters/server/gate.hpp"
 #include "adapters/server/response.hpp"
+#include "messages/wire/rpc_message.hpp"
 
 #include <optional>
 
 namespace fleetgate {
 
-enum class endpoint : std::uint8_t { mcp, api, health, readiness };
-
-struct admitted_request {
-  endpoint target = endpoint::mcp;
-  /// Nothing for the endpoints that need no token.
-  std::optional<verified_caller> caller;
-};
+enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata };
 
 struct refusal {
   int status = 0;
   failure problem;
+  /// The provider may have a new key that would turn this into an admission.
+  bool may_await_keys = false;
 };
 
-/// Decides from its head alone whether a request's body is worth reading.
-boost::system::result<admitted_request, refusal> admit(const http::head& request, const gate& node,
-                                                       last_proof& last);
+/// Decides from its head alone whether a request's body is worth reading. If the endpoint needs a
+/// token, `last` then has its caller.
+boost::system::result<endpoint, refusal> admit(const http::head& request, gate& node,
+                                               last_proof& last);
 
-/// In the form that the endpoint's clients understand.
-void send_refusal(response& reply, const http::head& request, const refusal& refused);
+constexpr bool needs_token(endpoint target) {
+  return target == endpoint::mcp || target == endpoint::api;
+}
+
+/// In the form that the endpoint's clients understand. One for lack of rights is audited.
+void send_refusal(response& reply, const http::head& request, const refusal& refused,
+                  const gate& node, const last_proof& last);
+
+/// RFC 9728's document, which tells a client where to log in.
+boost::json::object resource_metadata(const gate& node);
+
+/// Counts a message against its caller's rate limit, if it is one that goes to a server. `message`
+/// is null for a batch of `parts`.
+std::optional<failure> over_rate(gate& node, const proof& proved, const rpc_message* message,
+                                 std::size_t parts, time_point now);
 
 } // namespace fleetgate

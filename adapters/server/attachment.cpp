@@ -1,6 +1,7 @@
 #include "adapters/server/attachment.hpp"
 
 #include "adapters/io/line_splitter.hpp"
+#include "adapters/server/admission.hpp"
 #include "adapters/server/response.hpp"
 #include "adapters/system/random.hpp"
 #include "messages/actor.hpp"
@@ -13,12 +14,13 @@ namespace {
 
 class attachment : public actor<attachment, client_handle> {
 public:
-  attachment(birth origin, const supervisor_handle& supervisor, audience who, channel_ptr stream)
-    : actor(origin), stream_(std::move(stream)) {
+  attachment(birth origin, std::shared_ptr<gate> shared, audience who, channel_ptr stream)
+    : actor(origin), gate_(std::move(shared)), profile_(who.caller.standing()),
+      stream_(std::move(stream)) {
     stream_->read([this, alive = self()](std::string_view data) { on_bytes(data); },
                   [this, alive = self()](const std::string&) { on_end(); });
     const secret seal{random_bytes(16)};
-    tell(supervisor, open_session{std::move(who), exchange{self()}, seal});
+    tell(gate_->supervisor, open_session{std::move(who), exchange{self()}, seal});
   }
 
   /// The other side sends nothing until it has read this.
@@ -54,16 +56,34 @@ private:
       if (!line)
         return write(compose::too_large());
       if (auto texts = split_batch(*line); !texts.empty() && line->size() <= limits::request_bytes)
-        return tell(session_, batch_from_client{std::move(texts), {self(), ++last_exchange_}});
+        return pass_on(std::move(texts));
       auto parsed = rpc_message::parse(std::move(*line));
       if (!parsed)
         write(compose::refusal(parsed.error()));
       else if ((*parsed)->text().size() <= limits::request_bytes)
-        tell(session_, from_client{std::move(*parsed), {self(), ++last_exchange_}});
+        pass_on(std::move(*parsed));
       else if ((*parsed)->is_request())
         write(compose::failure_answer(**parsed, compose::request_too_large()));
     });
     stream_->flush();
+  }
+
+  void pass_on(rpc_message_ptr message) {
+    if (const auto problem = hastiness_of(message.get(), 1))
+      return write(compose::failure_answer(*message, *problem));
+    tell(session_, from_client{std::move(message), {self(), ++last_exchange_}});
+  }
+
+  void pass_on(std::vector<std::string> batch) {
+    if (const auto problem = hastiness_of(nullptr, batch.size()))
+      return write(compose::error({}, rpc_code::invalid_request, *problem));
+    tell(session_, batch_from_client{std::move(batch), {self(), ++last_exchange_}});
+  }
+
+  std::optional<failure> hastiness_of(const rpc_message* message, std::size_t parts) {
+    if (profile_.empty())
+      return std::nullopt;
+    return over_rate(*gate_, gate_->tokens.as_owner_with(profile_), message, parts, now());
   }
 
   void on_end() {
@@ -74,6 +94,8 @@ private:
 
   void write(const splice& text) { stream_->output() << text << "\n"; }
 
+  std::shared_ptr<gate> gate_;
+  std::string profile_;
   channel_ptr stream_;
   session_handle session_;
   /// Above the limit of a request, so that the refusal of one can name its id.
@@ -84,9 +106,8 @@ private:
 
 } // namespace
 
-void serve_attachment(loop& home, const supervisor_handle& supervisor, audience who,
-                      channel_ptr stream) {
-  spawn<attachment>(home, supervisor, std::move(who), std::move(stream));
+void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who, channel_ptr stream) {
+  spawn<attachment>(home, std::move(shared), std::move(who), std::move(stream));
 }
 
 } // namespace fleetgate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/io/channel.hpp"
+#include "adapters/server/gate.hpp"
 #include "messages/caller.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/loop.hpp"
@@ -11,7 +12,6 @@ namespace fleetgate {
 inline constexpr std::string_view attachment_protocol = "mcp-stdio";
 
 /// Takes over the connection of a `fleetgate stdio`, with a session that ends when it does.
-void serve_attachment(loop& home, const supervisor_handle& supervisor, audience who,
-                      channel_ptr stream);
+void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who, channel_ptr stream);
 
 } // namespace fleetgate

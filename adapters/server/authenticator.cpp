@@ -3,15 +3,33 @@
 #include "adapters/system/random.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
+#include "messages/wire/raw_json.hpp"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <openssl/crypto.h>
 
 #include <algorithm>
 
 namespace fleetgate {
+namespace {
 
-authenticator::authenticator(const secret& owner_token, bool allows_anonymous)
-  : owner_digest_(sha256(owner_token.reveal())), allows_anonymous_(allows_anonymous) {
+using std::chrono::sys_seconds;
+
+sys_seconds wall_time() {
+  return std::chrono::floor<seconds>(std::chrono::system_clock::now());
+}
+
+bool has_expired(const proof& proved) {
+  return proved.expires != sys_seconds::max() && proved.expires <= wall_time();
+}
+
+} // namespace
+
+authenticator::authenticator(const secret& owner_token, bool allows_anonymous,
+                             provider_settings provider)
+  : owner_digest_(sha256(owner_token.reveal())), allows_anonymous_(allows_anonymous),
+    provider_(std::move(provider)) {
   set_tokens({});
 }
 
@@ -20,45 +38,86 @@ secret authenticator::mint_token() {
   return secret{"fg_" + to_hex(random_bytes(32))};
 }
 
-void authenticator::set_tokens(const std::vector<token_record>& tokens) {
-  ++tokens_;
-  principals_ = {{owner_digest_, std::string{owner_principal}}};
+void authenticator::set_tokens(const std::vector<token_record>& tokens, profile_table profiles) {
+  ++edition_;
+  profiles_ = std::move(profiles);
+  named_ = {{owner_digest_, {verified_caller{owner_principal}}}};
   for (const auto& token : tokens)
-    principals_.emplace(token.digest, token.name);
+    named_.emplace(token.digest, proof{verified_caller{token.name, token.profile},
+                                       token.expires == 0 ? sys_seconds::max()
+                                                          : sys_seconds{seconds{token.expires}}});
 }
 
-std::optional<verified_caller> authenticator::verify(std::string_view authorization) const {
+void authenticator::set_keys(std::vector<signing_key> keys) {
+  if (keys == keys_)
+    return;
+  ++edition_;
+  keys_ = std::move(keys);
+  verified_jwts_.clear();
+}
+
+proof authenticator::verify(std::string_view authorization) {
+  if (authorization.empty() && allows_anonymous_)
+    return grant({verified_caller{anonymous_principal, default_profile}});
   constexpr std::string_view scheme = "Bearer ";
-  const auto token = authorization.find_first_not_of(' ', scheme.size());
-  if (token == std::string_view::npos ||
+  const auto start = authorization.find_first_not_of(' ', scheme.size());
+  if (start == std::string_view::npos ||
       !equals_ignoring_case(authorization.substr(0, scheme.size()), scheme))
-    return std::nullopt;
-  const auto found = principals_.find(sha256(authorization.substr(token)));
-  if (found == principals_.end())
-    return std::nullopt;
-  return verified_caller{found->second};
+    return {.refusal = {"is missing"}};
+  const auto token = authorization.substr(start);
+  const auto digest = sha256(token);
+  for (const auto* const known : {&named_, &verified_jwts_})
+    if (const auto found = known->find(digest); found != known->end())
+      return has_expired(found->second) ? proof{.refusal = {"has expired"}} : grant(found->second);
+  return provider_.issuer.empty() ? proof{} : verify_jwt(std::string{token}, digest);
 }
 
-std::optional<verified_caller> authenticator::verify(std::string_view authorization,
-                                                     last_proof& last) const {
+const proof& authenticator::verify(std::string_view authorization, last_proof& last) {
   // In constant time, since a proxy's connection carries the tokens of many.
   const auto& known = last.authorization.reveal();
-  if (last.tokens != tokens_ || known.size() != authorization.size() ||
-      CRYPTO_memcmp(known.data(), authorization.begin(), known.size()) != 0)
-    last = {secret{std::string{authorization}}, verify(authorization), tokens_};
-  return last.caller;
+  if (last.edition != edition_ || !last.proved.caller || known.size() != authorization.size() ||
+      CRYPTO_memcmp(known.data(), authorization.begin(), known.size()) != 0 ||
+      has_expired(last.proved))
+    last = {secret{std::string{authorization}}, verify(authorization), edition_};
+  return last.proved;
 }
 
-std::optional<verified_caller> authenticator::anonymous() const {
-  if (!allows_anonymous_)
-    return std::nullopt;
-  return verified_caller{anonymous_principal};
+proof authenticator::verify_jwt(const std::string& token, const std::string& digest) {
+  auto identity = check_jwt(token, keys_, provider_, wall_time());
+  if (!identity)
+    return {.refusal = identity.error()};
+  std::string groups;
+  for (const auto& group : identity->groups)
+    groups += raw::quote(group);
+  // No named token has a colon, so no subject can pass for one, or for the owner.
+  verified_caller caller{
+      "oidc:" + boost::urls::encode(identity->subject, boost::urls::unreserved_chars + "@+|"),
+      sha256(groups).substr(0, 32)};
+  caller.groups_ = std::make_shared<const std::vector<std::string>>(std::move(identity->groups));
+  if (verified_jwts_.size() >= limits::remembered_jwts)
+    verified_jwts_.clear();
+  return grant(verified_jwts_[digest] = {std::move(caller), identity->expires});
+}
+
+proof authenticator::grant(proof proved) const {
+  const auto rights = access::of(profiles_, proved.caller.value());
+  proved.is_granted = rights.is_granted();
+  proved.role = rights.role();
+  proved.calls_per_minute = rights.calls_per_minute();
+  return proved;
+}
+
+proof authenticator::as_owner_with(const std::string& profile) const {
+  return grant({verified_caller{owner_principal, profile}});
 }
 
 bool authenticator::knows(const verified_caller& caller) const {
-  return caller == anonymous() || std::ranges::any_of(principals_, [&](const auto& entry) {
-           return entry.second == caller.principal();
-         });
+  const auto is_theirs = [&](const auto& entry) {
+    return entry.second.caller == caller && !has_expired(entry.second);
+  };
+  return access::of(profiles_, caller).is_granted() &&
+         (caller.groups() != nullptr || caller.principal() == anonymous_principal ||
+          std::ranges::any_of(named_, is_theirs));
 }
 
 } // namespace fleetgate

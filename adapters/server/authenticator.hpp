@@ -1,8 +1,11 @@
 #pragma once
 
+#include "adapters/identity/jwt_check.hpp"
+#include "messages/access.hpp"
 #include "messages/caller.hpp"
 #include "messages/secret.hpp"
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,42 +13,62 @@
 
 namespace fleetgate {
 
+/// What an `Authorization` header proves.
+struct proof {
+  std::optional<verified_caller> caller;
+  std::chrono::sys_seconds expires = std::chrono::sys_seconds::max();
+  /// Why there is no caller.
+  jwt_refusal refusal{"is not known"};
+
+  // Of the caller's access, what is checked with each request.
+  bool is_granted = false;
+  control_role role = control_role::none;
+  std::size_t calls_per_minute = 0;
+};
+
 /// What one connection last proved. A client repeats its token, and hashing it shows in profiles.
 struct last_proof {
   secret authorization;
-  std::optional<verified_caller> caller;
-  /// The set of tokens against which it was checked.
-  std::uint64_t tokens = 0;
+  proof proved;
+  /// Of the tokens, profiles and keys against which it was checked.
+  std::uint64_t edition = 0;
 };
 
 /// The only maker of `verified_caller`.
 class authenticator {
 public:
-  authenticator(const secret& owner_token, bool allows_anonymous);
+  authenticator(const secret& owner_token, bool allows_anonymous, provider_settings provider = {});
 
   static secret mint_token();
 
-  void set_tokens(const std::vector<token_record>& tokens);
+  void set_tokens(const std::vector<token_record>& tokens, profile_table profiles = {});
+  void set_keys(std::vector<signing_key> keys);
 
-  /// The caller that the value of an `Authorization` header proves.
-  [[nodiscard]] std::optional<verified_caller> verify(std::string_view authorization) const;
+  [[nodiscard]] const provider_settings& provider() const { return provider_; }
 
-  [[nodiscard]] std::optional<verified_caller> verify(std::string_view authorization,
-                                                      last_proof& last) const;
+  /// With no header, the anonymous caller if the node serves such.
+  [[nodiscard]] proof verify(std::string_view authorization);
+  const proof& verify(std::string_view authorization, last_proof& last);
 
-  /// The caller of `/mcp` who sends no token, if the node serves such.
-  [[nodiscard]] std::optional<verified_caller> anonymous() const;
+  /// The owner, held to a profile, if there is one of that name.
+  [[nodiscard]] proof as_owner_with(const std::string& profile) const;
 
-  /// Whether this caller's token is still valid.
+  /// Whether a session of this caller may go on.
   [[nodiscard]] bool knows(const verified_caller& caller) const;
 
 private:
+  [[nodiscard]] proof grant(proof proved) const;
+  proof verify_jwt(const std::string& token, const std::string& digest);
+
   std::string owner_digest_;
   bool allows_anonymous_;
-  /// Counts the sets of tokens that it has had.
-  std::uint64_t tokens_ = 0;
-  /// By the token's digest, so the time that a look-up takes says nothing about any token.
-  std::unordered_map<std::string, std::string> principals_;
+  provider_settings provider_;
+  std::vector<signing_key> keys_;
+  profile_table profiles_;
+  std::uint64_t edition_ = 0;
+  /// Both by the token's digest, so the time that a look-up takes says nothing about any token.
+  std::unordered_map<std::string, proof> named_;
+  std::unordered_map<std::string, proof> verified_jwts_;
 };
 
 } // namespace fleetgate

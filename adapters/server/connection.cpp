@@ -12,6 +12,7 @@
 #include "messages/wire/compose.hpp"
 
 #include <boost/json.hpp>
+#include <fmt/format.h>
 
 namespace fleetgate {
 namespace {
@@ -66,12 +67,14 @@ public:
   void on(const session_refused& refused) {
     opening_.reset();
     if (stage_ == stage::answering)
-      send_refusal(reply_, parser_.current(), {status_for(refused.problem.code), refused.problem});
+      turn_away({status_for(refused.problem.code), refused.problem});
   }
 
   void on(const control_reply& answer) {
     if (stage_ != stage::answering)
       return;
+    if (reply_.is_streaming() && !is_still_proved())
+      return hang_up();
     const auto* const problem = std::get_if<failure>(&answer.report);
     if (problem != nullptr)
       reply_.send_problem(*problem);
@@ -88,9 +91,11 @@ public:
       prime_at_ = never;
       tell(lease_->session, make_resumable{{self(), exchange_}});
     }
+    if (now() >= recheck_at_ && !is_still_proved())
+      return hang_up();
     if (now() >= repeat_at_ && stage_ == stage::answering)
       carry_out(std::get<intent::follow>(intent_));
-    wake_by(std::min(prime_at_, repeat_at_));
+    wake_by(std::min({prime_at_, repeat_at_, recheck_at_}));
     if (now() < deadline_)
       return wake_by(deadline_);
     // A large response may take longer than this to cross a slow line.
@@ -146,10 +151,10 @@ private:
     reply_.reset(request.keep_alive && request.method != "HEAD", request.is_http_1_1);
     if (stream_->backlog() > limits::pipelined_backlog_bytes)
       return refuse({429, {failure_code::rate_limited, "Read the earlier responses first", true}});
-    auto admitted = admit(request, *gate_, last_proof_);
-    if (!admitted)
+    const auto admitted = admit(request, *gate_, last_proof_);
+    if (!admitted && !admitted.error().may_await_keys)
       return refuse(admitted.error());
-    request_ = std::move(*admitted);
+    target_ = admitted ? std::optional{*admitted} : std::nullopt;
     body_.reserve(std::min<std::uint64_t>(request.content_length.value_or(0), body_limit()));
     if (equals_ignoring_case(request.get("expect"), "100-continue"))
       stream_->output() << "HTTP/1.1 100 Continue\r\n\r\n";
@@ -163,6 +168,25 @@ private:
 
   void on_complete() override {
     enter(stage::answering);
+    if (target_)
+      return serve();
+    intent_ = intent::answered{};
+    gate_->keys->refresh([this, alive = self()] { guarded([this] { admit_with_new_keys(); }); });
+  }
+
+  void admit_with_new_keys() {
+    if (stage_ != stage::answering)
+      return;
+    if (const auto admitted = admit(parser_.current(), *gate_, last_proof_)) {
+      target_ = *admitted;
+      serve();
+    } else {
+      refuse(admitted.error());
+    }
+    advance();
+  }
+
+  void serve() {
     intent_ = read_intent(parser_.current(), std::exchange(body_, {}));
     std::visit([this](auto& wanted) { carry_out(wanted); }, intent_);
   }
@@ -174,17 +198,34 @@ private:
   }
 
   [[nodiscard]] std::size_t body_limit() const {
-    return request_.caller ? limits::request_bytes : limits::kibibyte;
+    if (!target_)
+      return limits::unproven_request_bytes;
+    return needs_token(*target_) ? limits::request_bytes : limits::kibibyte;
+  }
+
+  /// For an endpoint that needs a token.
+  [[nodiscard]] const verified_caller& caller() const { return last_proof_.proved.caller.value(); }
+
+  /// A stream has no end of its own, so it ends with its token.
+  bool is_still_proved() {
+    const auto authorization = last_proof_.authorization;
+    const auto& proved = gate_->tokens.verify(authorization.reveal(), last_proof_);
+    recheck_at_ = now() + limits::watch_interval;
+    wake_by(recheck_at_);
+    return proved.caller && proved.is_granted;
   }
 
   intent::any read_intent(const http::head& request, std::string body) {
-    switch (request_.target) {
+    switch (target_.value()) {
     case endpoint::mcp:
       return read_mcp_request(request, std::move(body), reply_);
     case endpoint::api:
-      return read_rest_request(request, body, gate_->files, reply_);
+      return read_rest_request(request, body, gate_->files, last_proof_.proved, reply_);
     case endpoint::readiness:
       return ask_readiness();
+    case endpoint::resource_metadata:
+      reply_.send_json(200, resource_metadata(*gate_));
+      return intent::answered{};
     case endpoint::health:
       break;
     }
@@ -197,23 +238,48 @@ private:
     parser_.stop();
     std::string{}.swap(body_);
     reply_.reset(false, true);
-    send_refusal(reply_, parser_.current(), refused);
+    turn_away(refused);
     enter(stage::answering);
+  }
+
+  void turn_away(const refusal& refused) {
+    send_refusal(reply_, parser_.current(), refused, *gate_, last_proof_);
   }
 
   // -- Doing what a request asks ------------------------------------------------------------------
 
   void carry_out(const intent::answered& /*done*/) {}
 
+  void carry_out(const intent::forbidden& refused) {
+    turn_away({403, {failure_code::authorization_denied, refused.reason}});
+  }
+
+  /// Returns whether the caller's rate limit has refused it.
+  bool refuse_if_hasty(const intent::converse& talk) {
+    const auto* const single = std::get_if<from_client>(&talk.message);
+    const auto* const batch = std::get_if<batch_from_client>(&talk.message);
+    if (single == nullptr && batch == nullptr)
+      return false;
+    const auto problem =
+        over_rate(*gate_, last_proof_.proved, single != nullptr ? single->message.get() : nullptr,
+                  batch != nullptr ? batch->texts.size() : 1, now());
+    if (problem && single != nullptr && talk.present == nullptr)
+      reply_.send(200, http::json_type, compose::failure_answer(*single->message, *problem));
+    else if (problem)
+      turn_away({429, *problem});
+    return problem.has_value();
+  }
+
   void carry_out(const intent::converse& talk) {
-    const auto& caller = request_.caller.value();
+    if (refuse_if_hasty(talk))
+      return;
     const auto& [era, id, directory] = talk.session;
     if (era == session_kind::legacy)
       return converse_with(find_legacy(id));
     if (era == session_kind::stateless)
-      if (auto lease = gate_->sessions.find_stateless(caller, directory))
+      if (auto lease = gate_->sessions.find_stateless(caller(), directory))
         return converse_with(std::move(lease));
-    opening_ = {caller, {directory}, era == session_kind::new_legacy ? mint_id() : ""};
+    opening_ = {caller(), {directory}, era == session_kind::new_legacy ? mint_id() : ""};
     const secret seal{random_bytes(16)};
     tell(gate_->supervisor,
          open_session{*opening_, exchange{self()}, seal, era == session_kind::new_legacy});
@@ -227,12 +293,16 @@ private:
   }
 
   void carry_out(intent::control& order) {
-    tell(gate_->supervisor, control_request{request_.caller, std::move(order.command), self()});
+    tell(gate_->supervisor,
+         control_request{target_ == endpoint::api ? last_proof_.proved.caller : std::nullopt,
+                         std::move(order.command), self()});
   }
 
   void carry_out(const intent::follow& order) {
     repeat_at_ = never;
-    tell(gate_->supervisor, control_request{request_.caller, order.command, self()});
+    if (!is_still_proved())
+      return hang_up();
+    tell(gate_->supervisor, control_request{caller(), order.command, self()});
   }
 
   void send_next(intent::follow& order, const control_report& report) {
@@ -246,19 +316,24 @@ private:
   void carry_out(const intent::record& order) {
     parser_.stop();
     enter(stage::gone);
-    gate_->start_trace(request_.caller.value(), stream_, order.with_payloads);
+    gate_->start_trace(caller(), stream_, order.with_payloads);
   }
 
   void carry_out(const intent::attach& order) {
+    const auto proved = gate_->tokens.as_owner_with(order.profile);
+    if (!proved.is_granted)
+      return turn_away({404,
+                        {failure_code::not_found,
+                         fmt::format(R"(there is no profile "{}"; see: fleetgate profiles)",
+                                     printable(order.profile, 100))}});
     parser_.stop();
     enter(stage::gone);
-    serve_attachment(home(), gate_->supervisor,
-                     {request_.caller.value(), {order.directory}, mint_id()}, stream_);
+    serve_attachment(home(), gate_, {proved.caller.value(), {order.directory}, mint_id()}, stream_);
   }
 
   /// Refuses the request if there is no such session.
   session_lease find_legacy(std::string_view id) {
-    auto lease = gate_->sessions.find_legacy(id, request_.caller.value());
+    auto lease = gate_->sessions.find_legacy(id, caller());
     if (!lease)
       refuse_mcp(reply_, 404, {failure_code::not_found, "Session not found; initialize again"});
     return lease;
@@ -276,6 +351,13 @@ private:
     } else if (single != nullptr && talk.takes_events && talk.session.era == session_kind::legacy) {
       prime_at_ = now() + limits::resumable_after;
       wake_by(prime_at_);
+    }
+    if (last_proof_.proved.expires != std::chrono::sys_seconds::max() &&
+        (single != nullptr ? single->message->method() == rpc_method::listen
+                           : std::holds_alternative<open_stream>(talk.message))) {
+      recheck_at_ = now() + (last_proof_.proved.expires -
+                             std::chrono::floor<seconds>(std::chrono::system_clock::now()));
+      wake_by(recheck_at_);
     }
     std::visit(
         [&](auto& message) {
@@ -332,7 +414,7 @@ private:
   }
 
   void release_session() {
-    prime_at_ = repeat_at_ = never;
+    prime_at_ = repeat_at_ = recheck_at_ = never;
     if (const auto lease = std::exchange(lease_, nullptr))
       lease->last_used = now();
   }
@@ -347,11 +429,14 @@ private:
   time_point prime_at_ = never;
   /// When to ask for the next report that is being followed.
   time_point repeat_at_ = never;
+  /// When to check again the token of a stream.
+  time_point recheck_at_ = never;
   /// The backlog when the last deadline passed.
   std::size_t unread_ = 0;
 
   last_proof last_proof_;
-  admitted_request request_;
+  /// Nothing while the request's token waits for the provider's keys.
+  std::optional<endpoint> target_;
   std::string body_;
   intent::any intent_;
   /// For whom the supervisor is opening a session.

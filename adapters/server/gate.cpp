@@ -19,8 +19,8 @@ public:
   }
 
   void on(const tokens_changed& changed) {
-    gate_->tokens.set_tokens(changed.tokens);
-    gate_->sessions.close_if([&](const auto& caller) { return !gate_->tokens.knows(caller); });
+    gate_->tokens.set_tokens(changed.tokens, changed.profiles);
+    close_unknown();
     for (const auto& door : std::exchange(listeners_, {}))
       door->accept([&home = home(), shared = gate_](channel_ptr stream) {
         serve_connection(home, shared, std::move(stream));
@@ -29,10 +29,16 @@ public:
 
   void on(wake_up /*notice*/) {
     gate_->sessions.close_unused_since(now() - gate_->session_idle);
+    gate_->rates.forget_rested(now());
+    close_unknown();
     wake_by(now() + gate_->session_idle / 16);
   }
 
 private:
+  void close_unknown() {
+    gate_->sessions.close_if([&](const auto& caller) { return !gate_->tokens.knows(caller); });
+  }
+
   std::shared_ptr<gate> gate_;
   /// Until they accept.
   std::vector<std::shared_ptr<listener>> listeners_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "adapters/identity/key_source.hpp"
 #include "adapters/io/listener.hpp"
 #include "adapters/server/authenticator.hpp"
 #include "adapters/server/origin_policy.hpp"
+#include "adapters/server/rate_limiter.hpp"
 #include "adapters/server/session_table.hpp"
 #include "adapters/system/data_directory.hpp"
 #include "messages/interfaces.hpp"
@@ -21,12 +23,18 @@ using trace_starter =
 /// What all of a node's connections share. It lives on the served loop.
 struct gate {
   supervisor_handle supervisor;
+  audit_handle audit;
   authenticator tokens;
+  /// Where clients reach the node, with no slash at the end.
+  std::string public_url;
   origin_policy origins;
   data_directory files;
   trace_starter start_trace;
   /// How long a legacy HTTP session lasts without a request or a stream.
   milliseconds session_idle;
+  /// Null without an OpenID provider.
+  std::shared_ptr<key_source> keys;
+  rate_limiter rates;
   session_table sessions;
   /// Exchanges are numbered across connections, since several can share a session.
   std::uint64_t last_exchange = 0;

@@ -17,6 +17,11 @@ namespace intent {
 /// The endpoint has written the response.
 struct answered {};
 
+/// The caller lacks the role for this route.
+struct forbidden {
+  std::string reason;
+};
+
 /// Names a session: a legacy one by its id, or the caller's stateless one in a directory.
 struct session_choice {
   enum class kind : std::uint8_t { stateless, legacy, new_legacy };
@@ -62,9 +67,12 @@ struct record {
 /// Turn the connection into that of a `fleetgate stdio`.
 struct attach {
   std::string directory;
+  /// Empty for all that the owner may do.
+  std::string profile;
 };
 
-using any = std::variant<converse, answered, end_session, control, follow, record, attach>;
+using any =
+    std::variant<converse, answered, forbidden, end_session, control, follow, record, attach>;
 
 } // namespace intent
 } // namespace fleetgate

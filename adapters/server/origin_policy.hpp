@@ -14,6 +14,9 @@ public:
   /// `public_url` may be empty.
   static outcome<origin_policy> make(const std::string& public_url);
 
+  /// Empty without a public URL.
+  [[nodiscard]] const std::string& public_origin() const { return public_origin_; }
+
   [[nodiscard]] bool allows_host(std::string_view host) const;
   [[nodiscard]] bool allows_origin(std::string_view origin) const;
 

@@ -94,6 +94,7 @@ int status_for(failure_code code) {
   case failure_code::missing_capability:
     return 400;
   case failure_code::authorization_denied:
+  case failure_code::tool_quarantined:
     return 403;
   case failure_code::not_found:
     return 404;

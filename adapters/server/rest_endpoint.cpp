@@ -31,6 +31,7 @@ struct rest_call {
   boost::urls::params_view query;
   const std::string& body;
   const data_directory& files;
+  const verified_caller& caller;
 
   [[nodiscard]] std::string parameter(std::string_view key) const {
     const auto found = query.find(key);
@@ -118,8 +119,7 @@ plan call_tool(const rest_call& call) {
 
 // -- The fleet ------------------------------------------------------------------------------------
 
-plan add_server(const rest_call& call) {
-  auto order = rest::read_addition(call.body);
+plan add_server(outcome<import_servers> order) {
   if (!order)
     return order.error();
   return intent::any{
@@ -135,9 +135,9 @@ plan add_server(const rest_call& call) {
 
 plan export_fleet(const rest_call& call) {
   const auto shown = call.parameter("secrets") == "true" ? secrets::revealed : secrets::hidden;
-  return report_catalog_as(report_catalog{}, 200, [shown](const snapshot& catalog) {
-    return rest::export_fleet(catalog, shown);
-  });
+  return report_catalog_as(
+      report_catalog{shown == secrets::revealed ? "export with secrets" : "export"}, 200,
+      [shown](const snapshot& catalog) { return rest::export_fleet(catalog, shown); });
 }
 
 plan make_token(const rest_call& call) {
@@ -147,8 +147,9 @@ plan make_token(const rest_call& call) {
   const auto token = authenticator::mint_token();
   record->digest = sha256(token.reveal());
   return report_catalog_as(create_token{*record}, 201, [token, record = *record](const snapshot&) {
-    return json::object{
-        {"name", record.name}, {"profile", record.profile}, {"token", token.reveal()}};
+    auto described = rest::describe(record);
+    described["token"] = token.reveal();
+    return described;
   });
 }
 
@@ -189,54 +190,138 @@ plan show_actors(const rest_call& call) {
                                     limits::watch_interval}};
 }
 
+plan show_audit(const rest_call& call) {
+  const auto query = rest::read_audit_query(call.query);
+  if (!query)
+    return query.error();
+  if (call.parameter("follow") != "true")
+    return intent::any{intent::control{
+        report_audit{*query}, [](response& reply, const auto& answer) {
+          reply.add_header("Cache-Control", "no-store");
+          reply.send(200, http::json_type, splice{rest::describe(std::get<audit_report>(answer))});
+        }}};
+  return intent::any{intent::follow{report_audit{*query},
+                                    [](const control_report& answer, control_command& next) {
+                                      const auto& page = std::get<audit_report>(answer);
+                                      auto& wanted = std::get<report_audit>(next).query;
+                                      wanted.after = page.next;
+                                      wanted.limit = limits::largest_audit_page;
+                                      return page.records.empty() ? std::string{}
+                                                                  : rest::describe(page);
+                                    },
+                                    limits::audit_pause}};
+}
+
+// -- Routes ---------------------------------------------------------------------------------------
+
+plan list_routes(const rest_call& call);
+
 struct route_entry {
   std::string_view method;
   std::string_view path;
+  /// So that a refusal comes before the body is read. The supervisor decides for itself.
+  control_role least_role;
   plan (*read)(const rest_call&);
+  /// Such a route takes the connection for good, and so could not end with a token.
+  bool is_owners = false;
 };
 
 using call = const rest_call&;
+using enum control_role;
 
 constexpr auto routes = std::to_array<route_entry>({
-    {"GET", "servers", [](call) { return report<fleet_report>(report_fleet{}); }},
-    {"POST", "servers", add_server},
-    {"DELETE", "servers/*",
+    {"GET", "routes", views, list_routes},
+    {"GET", "servers", views, [](call) { return report<fleet_report>(report_fleet{}); }},
+    {"POST", "servers", operates,
+     [](call asked) { return add_server(rest::read_addition(asked.body)); }},
+    {"DELETE", "servers/*", administers,
      [](call asked) {
        return report<import_report>(remove_server{{asked.name, asked.directory}});
      }},
-    {"GET", "servers/*/log", show_log},
-    {"POST", "servers/*/restart",
+    {"GET", "servers/*/log", operates, show_log},
+    {"POST", "servers/*/restart", operates,
      [](call asked) {
        return report<refresh_report>(restart_server{{asked.name, asked.directory}});
      }},
-    {"GET", "actors", show_actors},
-    {"GET", "actors/*", show_actors},
-    {"POST", "trace",
-     [](call asked) { return plan{intent::record{asked.parameter("payloads") == "true"}}; }},
-    {"POST", "import",
+    {"POST", "servers/*/approve", administers,
+     [](call asked) {
+       return report<approval_report>(
+           rest::read_approval(asked.body, {asked.name, asked.directory}));
+     }},
+    {"PUT", "registrations/*", none,
+     [](call asked) {
+       return add_server(rest::read_registration(asked.body, asked.name, asked.caller));
+     }},
+    {"DELETE", "registrations/*", none,
+     [](call asked) {
+       return report<import_report>(
+           remove_server{{asked.name}, lease_source(asked.caller.principal())});
+     }},
+    {"GET", "actors", administers, show_actors},
+    {"GET", "actors/*", administers, show_actors},
+    {"GET", "audit", administers, show_audit},
+    {"POST", "import", administers,
      [](call asked) { return report<import_report>(rest::read_import(asked.body)); }},
-    {"GET", "export", export_fleet},
-    {"POST", "refresh",
+    {"GET", "export", administers, export_fleet},
+    {"POST", "refresh", operates,
      [](call asked) {
        return report<refresh_report>(rest::read_refresh(asked.body, asked.directory));
      }},
-    {"GET", "tools", list_tools},
-    {"POST", "tools/*", call_tool},
-    {"GET", "tokens",
-     [](call) { return report_catalog_as(report_catalog{}, 200, rest::describe_tokens); }},
-    {"POST", "tokens", make_token},
-    {"DELETE", "tokens/*",
+    {"GET", "tools", views, list_tools},
+    {"POST", "tools/*", views, call_tool},
+    {"GET", "profiles", administers,
+     [](call) {
+       return report_catalog_as(report_catalog{"profiles"}, 200, rest::describe_profiles);
+     }},
+    {"GET", "tokens", administers,
+     [](call) {
+       return report_catalog_as(report_catalog{"token list"}, 200, rest::describe_tokens);
+     }},
+    {"POST", "tokens", administers, make_token},
+    {"DELETE", "tokens/*", administers,
      [](call asked) {
        return report_catalog_as(revoke_token{asked.name}, 200, rest::describe_tokens);
      }},
-    {"POST", "stop", stop},
-    {"POST", "attach", [](call asked) { return plan{intent::attach{asked.directory}}; }},
+    {"POST", "stop", administers, stop},
+    {"POST", "trace", administers,
+     [](call asked) { return plan{intent::record{asked.parameter("payloads") == "true"}}; }, true},
+    {"POST", "attach", administers,
+     [](call asked) { return plan{intent::attach{asked.directory, asked.parameter("profile")}}; },
+     true},
 });
+
+std::string_view needs_of(const route_entry& entry) {
+  return entry.is_owners ? owner_principal : to_string(entry.least_role);
+}
+
+plan list_routes(const rest_call& /*call*/) {
+  return intent::any{intent::control{
+      report_readiness{}, [](response& reply, const auto&) {
+        json::array listed;
+        for (const auto& entry : routes)
+          listed.push_back(json::object{{"method", entry.method},
+                                        {"path", fmt::format("/api/{}", entry.path)},
+                                        {"needs", needs_of(entry)}});
+        reply.send_json(200, json::object{{"routes", std::move(listed)}});
+      }}};
+}
+
+/// A directory chooses where a local server starts, and what `${workspaceFolder}` opens to it.
+std::optional<intent::forbidden> bar(const route_entry& entry, const rest_call& asked,
+                                     const proof& proved) {
+  if (entry.is_owners && !asked.caller.is_owner())
+    return intent::forbidden{"Only the owner's token may do this"};
+  if (proved.role < entry.least_role)
+    return intent::forbidden{fmt::format("This needs the role {}", needs_of(entry))};
+  if (!asked.directory.empty() && proved.role != administers)
+    return intent::forbidden{R"(Only an admin may name a "directory")"};
+  return std::nullopt;
+}
 
 } // namespace
 
 intent::any read_rest_request(const http::head& request, const std::string& body,
-                              const data_directory& files, response& reply) {
+                              const data_directory& files, const proof& proved, response& reply) {
   const auto refuse = [&](const failure& problem, int status = 0) {
     reply.send_problem(status != 0 ? status : status_for(problem.code), problem);
     return intent::answered{};
@@ -244,7 +329,8 @@ intent::any read_rest_request(const http::head& request, const std::string& body
   const auto url = boost::urls::parse_origin_form(request.target);
   if (!url)
     return refuse({failure_code::invalid_input, "Percent-encode the path and the query"});
-  rest_call asked{.query = url->params(), .body = body, .files = files};
+  rest_call asked{
+      .query = url->params(), .body = body, .files = files, .caller = proved.caller.value()};
   std::vector<std::string> segments{std::next(url->segments().begin()), url->segments().end()};
   if (segments.size() > 1) {
     asked.name = segments[1];
@@ -259,6 +345,8 @@ intent::any read_rest_request(const http::head& request, const std::string& body
   std::vector<std::string_view> allowed;
   for (const auto& entry : routes) {
     if (entry.path == path && entry.method == request.method) {
+      if (auto barred = bar(entry, asked, proved))
+        return std::move(*barred);
       auto planned = entry.read(asked);
       return planned ? std::move(*planned) : refuse(planned.error());
     }

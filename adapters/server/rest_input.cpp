@@ -1,6 +1,7 @@
 #include "adapters/server/rest_input.hpp"
 
 #include "adapters/config/entry_json.hpp"
+#include "adapters/config/profile_form.hpp"
 #include "adapters/config/surroundings.hpp"
 #include "messages/own_json.hpp"
 #include "messages/text.hpp"
@@ -77,6 +78,12 @@ private:
   std::optional<failure> problem_;
 };
 
+outcome<seconds> read_duration(std::string_view name, std::string_view text) {
+  if (const auto length = to_duration(text))
+    return *length;
+  return invalid(fmt::format(R"("{}" must be a time such as 90s, 15m, 12h or 30d)", name));
+}
+
 outcome<server_entry> read_server(form fields) {
   auto name = fields.text("name");
   const auto literal = fields.take<json::object>("entry", "an object");
@@ -110,6 +117,8 @@ outcome<import_servers> read_import(std::string_view body) {
       .source = fields.text("source"),
       .prune = fields.take<bool>("prune", "a boolean").value_or(false),
       .unreadable = fields.take<names>("unreadable", "an array of strings").value_or(names{})};
+  order.profiles = fields.unwrap(
+      read_profiles(fields.take<json::value>("profiles", "an object").value_or(json::value())));
   for (auto& server : fields.take<json::array>("servers", "an array").value_or(json::array{}))
     order.entries.push_back(fields.unwrap(read_server(form{std::move(server)})));
   return fields.finish(std::move(order));
@@ -132,11 +141,73 @@ outcome<refresh_servers> read_refresh(std::string_view body, const std::string& 
   return fields.finish(std::move(order));
 }
 
+outcome<approve_tools> read_approval(std::string_view body, server_reference server) {
+  auto fields = form::parse(body);
+  return fields.finish(approve_tools{
+      std::move(server), fields.take<names>("tools", "an array of strings").value_or(names{}),
+      fields.take<std::uint64_t>("expected_generation", "a whole number")});
+}
+
+outcome<audit_query> read_audit_query(const boost::urls::params_view& parameters) {
+  audit_query query{.limit = limits::audit_page};
+  const std::map<std::string, std::string*> texts{{"principal", &query.principal},
+                                                  {"server", &query.server},
+                                                  {"outcome", &query.outcome},
+                                                  {"target", &query.target}};
+  for (const auto& parameter : parameters) {
+    const auto& [name, value, has_value] = parameter;
+    if (const auto text = texts.find(name); text != texts.end()) {
+      *text->second = value;
+    } else if (name == "kind") {
+      if (!boost::describe::enum_from_string(value.c_str(), query.kind.emplace()))
+        return invalid(R"("kind" must be call, denial, login, read, change, definition or loss)");
+    } else if (name == "since") {
+      const auto age = read_duration(name, value);
+      if (!age)
+        return age.error();
+      query.since = (std::chrono::system_clock::now() - *age).time_since_epoch() / milliseconds{1};
+    } else if (name == "after") {
+      query.after = to_number<std::uint64_t>(value);
+      if (!query.after)
+        return invalid(R"("after" must be a record's id)");
+    } else if (name == "limit") {
+      query.limit = to_number<std::size_t>(value).value_or(0);
+    } else if (name != "follow" && name != "directory") {
+      return invalid(fmt::format(R"(Unknown parameter "{}")", printable(name, 100)));
+    }
+  }
+  if (query.limit < 1 || query.limit > limits::largest_audit_page)
+    return invalid(fmt::format(R"("limit" must be from 1 to {})", limits::largest_audit_page));
+  return query;
+}
+
+outcome<import_servers> read_registration(std::string_view body, const std::string& name,
+                                          const verified_caller& caller) {
+  auto fields = form::parse(body);
+  const json::object declared{
+      {"url", fields.text("url")},
+      {"headers", fields.take<json::object>("headers", "an object").value_or(json::object{})},
+      {"description", fields.text("description")}};
+  auto entry = fields.unwrap(read_entry(name, declared));
+  const seconds lease{
+      fields.take<std::uint32_t>("lease_s", "a whole number").value_or(limits::lease_time.count())};
+  if (lease == seconds{} || lease > limits::longest_lease)
+    return invalid(fmt::format(R"("lease_s" must be from 1 to {})", limits::longest_lease.count()));
+  entry.settings.lease = lease;
+  return fields.finish(import_servers{lease_source(caller.principal()), {std::move(entry)}});
+}
+
 outcome<token_record> read_token(std::string_view body) {
   auto fields = form::parse(body);
-  return fields.finish(token_record{
+  token_record token{
       fields.text("name"),
-      fields.take<std::string>("profile", "a string").value_or(std::string{default_profile})});
+      fields.take<std::string>("profile", "a string").value_or(std::string{default_profile})};
+  if (const auto lifetime = fields.take<std::string>("expires_in", R"(a string such as "30d")")) {
+    const auto end =
+        std::chrono::system_clock::now() + fields.unwrap(read_duration("expires_in", *lifetime));
+    token.expires = std::chrono::ceil<seconds>(end.time_since_epoch()).count();
+  }
+  return fields.finish(std::move(token));
 }
 
 json::object write_server(const server_entry& entry) {

@@ -1,8 +1,11 @@
 #include "adapters/server/rest_output.hpp"
 
+#include "adapters/config/profile_form.hpp"
+#include "messages/access.hpp"
 #include "messages/text.hpp"
 
 #include <boost/json.hpp>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -20,7 +23,8 @@ json::array left_out_of(const listing& listed) {
   json::array left_out;
   for (const auto which : families)
     for (const auto& part : listed.components[which])
-      if (part.lifecycle == component_lifecycle::rejected)
+      if (part.lifecycle == component_lifecycle::rejected ||
+          part.lifecycle == component_lifecycle::held)
         left_out.push_back(json::object{{"kind", terms[which].noun},
                                         {"name", printable(part.key, 200)},
                                         {"reason", part.reason}});
@@ -103,11 +107,30 @@ json::object describe(const refresh_report& refreshed) {
 
 json::object describe(const import_report& imported) {
   auto described = describe(imported.stamp);
-  auto& servers = described["servers"].emplace_array();
-  for (const auto& [id, action, problem] : imported.outcomes)
-    servers.push_back(json::object{
-        {"id", id}, {"action", json::value_from(action)}, {"error", describe(problem)}});
+  for (const auto& [key, outcomes] :
+       {std::pair{"servers", &imported.outcomes}, {"profiles", &imported.profiles}}) {
+    auto& listed = described[key].emplace_array();
+    for (const auto& [id, action, problem] : *outcomes)
+      listed.push_back(json::object{
+          {"id", id}, {"action", json::value_from(action)}, {"error", describe(problem)}});
+  }
   return described;
+}
+
+json::object describe(const approval_report& approved) {
+  return {{"server", approved.server}, {"approved", json::value_from(approved.tools)}};
+}
+
+json::object describe(const token_record& token) {
+  json::object described{{"name", token.name}, {"profile", token.profile}, {"expires", nullptr}};
+  if (token.expires != 0)
+    described["expires"] = fmt::format("{:%FT%TZ}", fmt::gmtime(token.expires));
+  return described;
+}
+
+std::string describe(const audit_report& page) {
+  return fmt::format(R"({{"records":[{}],"next":{},"lost":{}}})", fmt::join(page.records, ","),
+                     page.next, page.lost);
 }
 
 json::object describe(const log_report& log) {
@@ -124,18 +147,37 @@ json::object describe(const actor_report& census) {
 json::object describe_tokens(const snapshot& catalog) {
   json::array tokens;
   for (const auto& [name, token] : catalog.tokens)
-    tokens.push_back(json::object{{"name", name}, {"profile", token.profile}});
+    tokens.push_back(describe(token));
   return {{"tokens", std::move(tokens)}};
+}
+
+json::object describe_profiles(const snapshot& catalog) {
+  auto all = catalog.profiles;
+  const std::string built_in{default_profile};
+  all.emplace(built_in, find_profile(catalog.profiles, built_in));
+  json::array profiles;
+  for (const auto& [name, rules] : all) {
+    auto& described = profiles.emplace_back(write_profile(*rules)).get_object();
+    described["name"] = name;
+    described["source"] = rules->source;
+    described["idle_deny_rules"] = json::value_from(idle_deny_rules(*rules, catalog));
+  }
+  return {{"profiles", std::move(profiles)}};
 }
 
 json::object export_fleet(const snapshot& catalog, secrets shown) {
   json::object fleet{{"mcpServers", json::object{}}};
   for (const auto& [id, server] : catalog.servers) {
     const auto& entry = server->entry;
+    // It is its own to declare, and would otherwise outlive its lease.
+    if (entry.settings.lease)
+      continue;
     auto& place =
         entry.workspace.empty() ? fleet : object_at(object_at(fleet, "projects"), entry.workspace);
     object_at(place, "mcpServers")[entry.name] = write_entry(entry, shown);
   }
+  for (const auto& [name, rules] : catalog.profiles)
+    object_at(fleet, "profiles")[name] = write_profile(*rules);
   return fleet;
 }
 

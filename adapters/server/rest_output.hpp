@@ -15,7 +15,13 @@ boost::json::object describe(const log_report& log);
 boost::json::object describe(const actor_report& census);
 boost::json::object describe(const generation_stamp& stamp);
 
+boost::json::object describe(const approval_report& approved);
+boost::json::object describe(const token_record& token);
+/// As JSON text, since the records are that already.
+std::string describe(const audit_report& page);
+
 boost::json::object describe_tokens(const snapshot& catalog);
+boost::json::object describe_profiles(const snapshot& catalog);
 
 /// A fleet file. Projects' servers stand under `projects`, as in `~/.claude.json`.
 boost::json::object export_fleet(const snapshot& catalog, secrets shown);

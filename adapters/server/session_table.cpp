@@ -31,7 +31,7 @@ session_lease session_table::find_legacy(std::string_view id, const verified_cal
 
 session_lease session_table::find_stateless(const verified_caller& caller,
                                             const std::string& directory) const {
-  const auto found = stateless_.find({caller.principal(), directory});
+  const auto found = stateless_.find(std::tie(caller.principal(), caller.standing(), directory));
   return found == stateless_.end() ? nullptr : found->second;
 }
 
@@ -40,7 +40,8 @@ session_lease session_table::add(const audience& who, const std::string& id, ses
   if (!id.empty())
     make_room_for(who.caller);
   auto& lease =
-      id.empty() ? stateless_[{who.caller.principal(), who.place.directory}] : legacy_[id];
+      id.empty() ? stateless_[{who.caller.principal(), who.caller.standing(), who.place.directory}]
+                 : legacy_[id];
   if (lease)
     tell(session, close_session{});
   else

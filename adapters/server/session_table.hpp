@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 
 namespace fleetgate {
 
@@ -43,8 +44,9 @@ private:
   void make_room_for(const verified_caller& caller);
 
   std::map<std::string, session_lease, std::less<>> legacy_;
-  /// By principal and directory.
-  std::map<std::pair<std::string, std::string>, session_lease> stateless_;
+  /// By principal, standing and directory.
+  std::map<std::tuple<std::string, std::string, std::string>, session_lease, std::less<>>
+      stateless_;
 };
 
 } // namespace fleetgate

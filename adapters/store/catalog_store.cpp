@@ -130,6 +130,10 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
                  under(records::prefix_owner_prefix), std::identity{});
   add_difference(batch, before.tokens, candidate.tokens, under(records::token_prefix),
                  [](const auto& token) { return records::encode(token); });
+  add_difference(batch, before.profiles, candidate.profiles, under(records::profile_prefix),
+                 [](const auto& rules) { return records::encode(*rules); });
+  add_difference(batch, before.approved, candidate.approved, under(records::approved_prefix),
+                 [](const auto& digests) { return records::encode(digests); });
   add_difference(
       batch, before.listings, candidate.listings, [](const auto& key) { return records::key(key); },
       [](const auto& listed) { return records::encode(*listed); });
@@ -199,6 +203,12 @@ std::optional<failure> catalog_store::read_tables(snapshot& catalog) const {
   });
   read_table(records::prefix_owner_prefix,
              [&](auto prefix, auto owner) { catalog.prefix_owners.emplace(prefix, owner); });
+  read_table(records::profile_prefix, [&](auto name, auto value) {
+    catalog.profiles.emplace(name, std::make_shared<const profile>(records::decode_profile(value)));
+  });
+  read_table(records::approved_prefix, [&](auto server, auto value) {
+    catalog.approved.emplace(server, records::decode_approved(value));
+  });
   read_table(records::token_prefix, [&](auto name, auto value) {
     catalog.tokens.emplace(name, records::decode_token(value));
   });

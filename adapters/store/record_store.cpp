@@ -114,9 +114,21 @@ outcome<std::string> record_store::get(std::string_view key) const {
 }
 
 std::optional<failure> record_store::scan(std::string_view prefix, const visitor& visit) const {
+  return walk(prefix, prefix, direction::forwards, [&](auto key, auto value) {
+    visit(key, value);
+    return true;
+  });
+}
+
+std::optional<failure>
+record_store::walk(std::string_view prefix, std::string_view start, direction way,
+                   const std::function<bool(std::string_view, std::string_view)>& visit) const {
   const std::unique_ptr<rocksdb::Iterator> cursor{database_->NewIterator({})};
-  for (cursor->Seek(prefix); cursor->Valid() && cursor->key().starts_with(prefix); cursor->Next())
-    visit(cursor->key().ToStringView(), cursor->value().ToStringView());
+  const bool goes_forwards = way == direction::forwards;
+  goes_forwards ? cursor->Seek(start) : cursor->SeekForPrev(start);
+  while (cursor->Valid() && cursor->key().starts_with(prefix) &&
+         visit(cursor->key().ToStringView(), cursor->value().ToStringView()))
+    goes_forwards ? cursor->Next() : cursor->Prev();
   return cursor->status().ok() ? std::nullopt
                                : std::optional{store_failure("read", cursor->status())};
 }

@@ -33,6 +33,13 @@ public:
   using visitor = std::function<void(std::string_view key, std::string_view value)>;
   [[nodiscard]] std::optional<failure> scan(std::string_view prefix, const visitor& visit) const;
 
+  enum class direction : std::uint8_t { forwards, backwards };
+
+  /// Visits the keys under `prefix`, from `start` on, for as long as `visit` returns true.
+  [[nodiscard]] std::optional<failure>
+  walk(std::string_view prefix, std::string_view start, direction way,
+       const std::function<bool(std::string_view key, std::string_view value)>& visit) const;
+
   /// All or nothing, and on disk when it returns.
   [[nodiscard]] std::optional<failure> write(const record_batch& batch) const;
 

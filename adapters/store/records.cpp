@@ -50,13 +50,16 @@ secret encode_secrets(const server_entry& entry) {
     const auto& remote = std::get<remote_launch>(entry.how);
     secrets["url"] = remote.url.reveal();
     secrets["headers"] = revealed(remote.headers);
+    secrets["ca_file"] = remote.ca_file;
+    secrets["public_only"] = remote.public_only;
   }
   return secret{json::serialize(secrets)};
 }
 
 launch decode_launch(const json::value& secrets) {
   if (secrets.as_object().contains("url"))
-    return remote_launch{secret{get(secrets, "url")}, hidden(secrets, "headers")};
+    return remote_launch{secret{get(secrets, "url")}, hidden(secrets, "headers"),
+                         get(secrets, "ca_file"), get<bool>(secrets, "public_only")};
   process_launch process{get(secrets, "command"), {}, hidden(secrets, "env"), get(secrets, "cwd")};
   for (auto& argument : get<names>(secrets, "args"))
     process.arguments.emplace_back(std::move(argument));
@@ -69,12 +72,16 @@ json::object encode_settings(const server_settings& settings) {
                       {"start_timeout_ms", settings.start_timeout.count()},
                       {"max_concurrency", settings.max_concurrency},
                       {"roots", settings.roots},
+                      {"unconfined", settings.unconfined},
+                      {"pin", settings.pin},
                       {"description", settings.description},
                       {"disabled_tools", json::value_from(settings.disabled_tools)}};
   if (settings.prefix)
     record["prefix"] = *settings.prefix;
   if (settings.max_timeout)
     record["max_timeout_ms"] = settings.max_timeout->count();
+  if (settings.lease)
+    record["lease_ms"] = settings.lease->count();
   if (settings.idle_stop)
     record["idle_stop_ms"] = settings.idle_stop->count();
   if (settings.enabled_tools)
@@ -89,12 +96,16 @@ server_settings decode_settings(const json::value& record) {
                                milliseconds{get<std::int64_t>(record, "start_timeout_ms")},
                            .max_concurrency = get<std::size_t>(record, "max_concurrency"),
                            .roots = get<bool>(record, "roots"),
+                           .unconfined = get<bool>(record, "unconfined"),
+                           .pin = get<bool>(record, "pin"),
                            .description = get(record, "description"),
                            .disabled_tools = get<names>(record, "disabled_tools")};
   if (record.as_object().contains("prefix"))
     settings.prefix = get(record, "prefix");
   if (record.as_object().contains("max_timeout_ms"))
     settings.max_timeout = milliseconds{get<std::int64_t>(record, "max_timeout_ms")};
+  if (record.as_object().contains("lease_ms"))
+    settings.lease = milliseconds{get<std::int64_t>(record, "lease_ms")};
   if (record.as_object().contains("idle_stop_ms"))
     settings.idle_stop = milliseconds{get<std::int64_t>(record, "idle_stop_ms")};
   if (record.as_object().contains("enabled_tools"))
@@ -211,13 +222,51 @@ listing decode_listing(std::string_view record) {
 }
 
 std::string encode(const token_record& token) {
-  return json::serialize(
-      json::object{{"name", token.name}, {"profile", token.profile}, {"digest", token.digest}});
+  return json::serialize(json::object{{"name", token.name},
+                                      {"profile", token.profile},
+                                      {"digest", token.digest},
+                                      {"expires", token.expires}});
 }
 
 token_record decode_token(std::string_view record) {
   const auto value = parse_own_json(record);
-  return {get(value, "name"), get(value, "profile"), get(value, "digest")};
+  return {get(value, "name"), get(value, "profile"), get(value, "digest"),
+          get<std::int64_t>(value, "expires")};
+}
+
+std::string encode(const profile& rules) {
+  return json::serialize(json::object{{"name", rules.name},
+                                      {"allow", json::value_from(rules.allow)},
+                                      {"deny", json::value_from(rules.deny)},
+                                      {"read_only", rules.read_only},
+                                      {"role", to_string(rules.role)},
+                                      {"calls_per_minute", rules.calls_per_minute},
+                                      {"groups", json::value_from(rules.groups)},
+                                      {"register", json::value_from(rules.registers)},
+                                      {"private_addresses", rules.private_addresses},
+                                      {"source", rules.source}});
+}
+
+profile decode_profile(std::string_view record) {
+  const auto value = parse_own_json(record);
+  return {get(value, "name"),
+          get<names>(value, "allow"),
+          get<names>(value, "deny"),
+          get<bool>(value, "read_only"),
+          parse_role(get(value, "role")).value(),
+          get<std::size_t>(value, "calls_per_minute"),
+          get<names>(value, "groups"),
+          get<names>(value, "register"),
+          get<bool>(value, "private_addresses"),
+          get(value, "source")};
+}
+
+std::string encode(const std::set<std::string>& approved) {
+  return json::serialize(json::value_from(approved));
+}
+
+std::set<std::string> decode_approved(std::string_view record) {
+  return json::value_to<std::set<std::string>>(parse_own_json(record));
 }
 
 } // namespace fleetgate::records

@@ -22,6 +22,8 @@ inline constexpr std::string_view components_prefix = "components/";
 inline constexpr std::string_view content_prefix = "content/";
 inline constexpr std::string_view prefix_owner_prefix = "prefix/";
 inline constexpr std::string_view token_prefix = "token/";
+inline constexpr std::string_view profile_prefix = "profile/";
+inline constexpr std::string_view approved_prefix = "approved/";
 
 std::string key(std::string_view prefix, std::string_view name);
 std::string key(const listing_key& listed);
@@ -46,5 +48,11 @@ listing decode_listing(std::string_view record);
 
 std::string encode(const token_record& token);
 token_record decode_token(std::string_view record);
+
+std::string encode(const profile& rules);
+profile decode_profile(std::string_view record);
+
+std::string encode(const std::set<std::string>& approved);
+std::set<std::string> decode_approved(std::string_view record);
 
 } // namespace fleetgate::records

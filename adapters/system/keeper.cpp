@@ -1,5 +1,6 @@
 #include "adapters/system/keeper.hpp"
 
+#include "adapters/system/confinement.hpp"
 #include "messages/limits.hpp"
 #include "messages/text.hpp"
 
@@ -147,7 +148,9 @@ void become_guardian(const char* name) {
 void keep(process_plan plan, standard_streams streams, const descriptor& control) {
   become_guardian("mcp-keeper");
   auto exits = notice_of_exits();
-  const int server = spawn_process(std::move(plan), std::exchange(streams, {}));
+  const int error = plan.hidden.empty() ? 0 : confine(plan.hidden);
+  const int server =
+      error != 0 ? -error : spawn_process(std::move(plan), std::exchange(streams, {}));
   write_all(control.number(), {reinterpret_cast<const char*>(&server), sizeof server});
   if (server > 0)
     tree{std::move(exits), server, control.number()}.run();

@@ -17,6 +17,8 @@ struct process_plan {
   /// As NAME=VALUE.
   std::vector<std::string> environment;
   std::string directory;
+  /// Paths that a kept process must not reach.
+  std::vector<std::string> hidden;
 };
 
 /// A process's standard input, output and error.

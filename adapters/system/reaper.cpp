@@ -60,8 +60,9 @@ private:
 
 /// No part of a plan can hold a NUL, so that ends each.
 descriptor write_plan(const process_plan& plan) {
-  std::vector<std::string> words{plan.program, plan.directory,
+  std::vector<std::string> words{plan.program, plan.directory, std::to_string(plan.hidden.size()),
                                  std::to_string(plan.arguments.size())};
+  words.insert(words.end(), plan.hidden.begin(), plan.hidden.end());
   words.insert(words.end(), plan.arguments.begin(), plan.arguments.end());
   words.insert(words.end(), plan.environment.begin(), plan.environment.end());
   descriptor file{memfd_create("plan", MFD_CLOEXEC)};
@@ -78,9 +79,14 @@ process_plan read_plan(const descriptor& file) {
     text += data;
   std::vector<std::string> words;
   boost::split(words, text, boost::is_from_range('\0', '\0'));
-  const auto arguments = words.begin() + 3;
-  const auto environment = arguments + to_number<int>(words.at(2)).value();
-  return {words[0], {arguments, environment}, {environment, words.end()}, words[1]};
+  const auto hidden = words.begin() + 4;
+  const auto arguments = hidden + to_number<int>(words.at(2)).value();
+  const auto environment = arguments + to_number<int>(words.at(3)).value();
+  return {words[0],
+          {arguments, environment},
+          {environment, words.end()},
+          words[1],
+          {hidden, arguments}};
 }
 
 std::array<descriptor, 2> make_socket_pair(int type) {

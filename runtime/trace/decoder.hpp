@@ -15,7 +15,7 @@ namespace fleetgate::trace {
 template <class Value>
 Value unfilled() {
   if constexpr (std::same_as<Value, verified_caller>) {
-    return authenticator{secret{}, true}.anonymous().value();
+    return authenticator{secret{}, true}.verify("").caller.value();
   } else if constexpr (std::same_as<Value, handshake>) {
     return {0, false};
   } else if constexpr (std::same_as<Value, list_reader>) {

@@ -62,7 +62,7 @@ public:
       writer_(secret{random_bytes(32)}, order.with_payloads) {
     stream_->read([this, alive = self()](std::string_view) { is_ending_ = true; },
                   [this, alive = self()](const std::string&) { is_ending_ = true; });
-    tell(supervisor, control_request{order.caller, report_catalog{}, self()});
+    tell(supervisor, control_request{order.caller, report_catalog{"trace"}, self()});
   }
 
   void on(const control_reply& reply) {

@@ -56,7 +56,9 @@ public:
         outside_, outside_,
         {spawn_fake<store_handle>(outside_, std::make_shared<store>(store{outside_})),
          spawn_fake<connector_handle>(outside_, servers_), spawn_log_book(outside_),
-         spawn_inspector(outside_), spawn_fake<host_handle>(outside_, host_)},
+         spawn_inspector(outside_),
+         spawn_fake<audit_handle>(outside_, std::make_shared<testing::audit_book>()),
+         spawn_fake<host_handle>(outside_, host_)},
         empty, {.seed = seed});
     books_.track(supervisor_.address());
   }

@@ -2,6 +2,7 @@
 
 #include "adapters/server/authenticator.hpp"
 #include "messages/actor.hpp"
+#include "messages/control_messages.hpp"
 #include "messages/encoding.hpp"
 
 #include <fmt/format.h>
@@ -32,11 +33,25 @@ Handle spawn_fake(loop& home, std::shared_ptr<Behaviour> behaviour) {
   return spawn<fake<Handle, Behaviour>>(home, std::move(behaviour));
 }
 
-inline verified_caller caller_named(std::string_view principal) {
+/// An audit log that is always durable at once.
+struct audit_book {
+  std::vector<audit_entry> entries;
+
+  void on(audit_entry entry) { entries.push_back(std::move(entry)); }
+  static void on(const read_audit& order) { tell(order.from, control_reply{audit_report{}}); }
+
+  void on(confirm_change change) {
+    entries.insert(entries.end(), change.entries.begin(), change.entries.end());
+    tell(change.to, std::move(change.reply));
+  }
+};
+
+inline verified_caller caller_named(std::string_view principal,
+                                    std::string_view profile = default_profile) {
   authenticator tokens{secret{std::string{owner_principal}}, false};
   if (principal != owner_principal)
-    tokens.set_tokens({{std::string{principal}, "", sha256(principal)}});
-  return tokens.verify(fmt::format("Bearer {}", principal)).value();
+    tokens.set_tokens({{std::string{principal}, std::string{profile}, sha256(principal)}});
+  return tokens.verify(fmt::format("Bearer {}", principal)).caller.value();
 }
 
 } // namespace fleetgate::testing

@@ -48,7 +48,8 @@ struct catalog_fixture {
 
   [[nodiscard]] catalog_view_ptr view(workspace place = {}) const {
     return build_view(*catalog,
-                      select_listings(*catalog, {caller_named("owner"), std::move(place)}));
+                      select_listings(*catalog, {caller_named("owner"), std::move(place)}),
+                      access::of({}, caller_named("owner")));
   }
 
   [[nodiscard]] texts listed(family which = family::tools) const {

@@ -128,11 +128,11 @@ TEST_CASE("a connection's last proof does not outlive its token") {
   authenticator tokens{secret{"the owner's"}, false};
   tokens.set_tokens({{"alice", "default", sha256("hers")}});
   last_proof last;
-  CHECK(tokens.verify("Bearer hers", last).value().principal() == "alice");
-  CHECK_FALSE(tokens.verify("Bearer herz", last).has_value());
-  CHECK(tokens.verify("Bearer hers", last).has_value());
+  CHECK(tokens.verify("Bearer hers", last).caller.value().principal() == "alice");
+  CHECK_FALSE(tokens.verify("Bearer herz", last).caller.has_value());
+  CHECK(tokens.verify("Bearer hers", last).caller.has_value());
   tokens.set_tokens({});
-  CHECK_FALSE(tokens.verify("Bearer hers", last).has_value());
+  CHECK_FALSE(tokens.verify("Bearer hers", last).caller.has_value());
 }
 
 TEST_CASE("a peer's text cannot break a line or steer a terminal") {

@@ -98,7 +98,8 @@ virtual_node::virtual_node(snapshot_ptr catalog, fleet_policy policy)
   supervisor_ = spawn_supervisor(
       loop_, loop_,
       {spawn_fake<store_handle>(loop_, world_), spawn_fake<connector_handle>(loop_, world_),
-       spawn_log_book(loop_), spawn_inspector(loop_), spawn_fake<host_handle>(loop_, world_)},
+       spawn_log_book(loop_), spawn_inspector(loop_), spawn_fake<audit_handle>(loop_, audit),
+       spawn_fake<host_handle>(loop_, world_)},
       catalog, policy);
   loop_.settle();
 }

@@ -51,6 +51,7 @@ public:
   /// All that the actors have sent to adapters, in order.
   std::vector<std::string> transcript;
   bool has_stopped = false;
+  std::shared_ptr<audit_book> audit = std::make_shared<audit_book>();
 
   void pass(milliseconds duration) { loop_.pass(duration); }
 

@@ -1,0 +1,118 @@
+#include "actors/supervisor/control_rules.hpp"
+
+#include "messages/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fleetgate::control_rules {
+namespace {
+
+struct command_facts {
+  std::string action;
+  audit_kind kind;
+  control_role least_role;
+  std::string target;
+};
+
+template <class... Functions>
+struct overloaded : Functions... {
+  using Functions::operator()...;
+};
+
+command_facts facts_of(const control_command& command) {
+  using enum control_role;
+  using enum audit_kind;
+  using facts = command_facts;
+  return std::visit(
+      overloaded{
+          [](const report_readiness&) { return facts{"readiness", read, none}; },
+          [](const report_fleet&) { return facts{"servers", read, views}; },
+          [](const report_log& order) { return facts{"logs", read, operates, order.server.name}; },
+          [](const report_actors& order) { return facts{"actors", read, administers, order.id}; },
+          [](const report_catalog& order) { return facts{order.purpose, read, administers}; },
+          [](const report_audit&) { return facts{"audit", read, administers}; },
+          [](const refresh_servers&) { return facts{"refresh", change, operates}; },
+          [](const restart_server& order) { return facts{"restart", change, operates, order.server.name}; },
+          [](const import_servers& order) { return facts{"import", change, administers, order.source}; },
+          [](const remove_server& order) { return facts{"remove", change, administers, order.server.name}; },
+          [](const approve_tools& order) { return facts{"approve", change, administers, order.server.name}; },
+          [](const create_token& order) { return facts{"token create", change, administers, order.token.name}; },
+          [](const revoke_token& order) { return facts{"token revoke", change, administers, order.name}; },
+          [](const stop_node&) { return facts{"stop", change, administers}; }},
+      command);
+}
+
+failure denied(std::string message) {
+  return {failure_code::authorization_denied, std::move(message)};
+}
+
+/// Others than admins may add remote servers: operators by hand, and anyone under a lease whose
+/// profile says so.
+std::optional<failure> restrict(import_servers& order, const verified_caller& caller,
+                                const access& rights) {
+  const bool is_lease = order.source == lease_source(caller.principal());
+  if (!order.profiles.empty() || (!is_lease && (!order.source.empty() || rights.role() < control_role::operates)))
+    return denied("This needs the role admin");
+  for (auto& entry : order.entries) {
+    auto* const remote = std::get_if<remote_launch>(&entry.how);
+    if (remote == nullptr || !remote->ca_file.empty())
+      return denied(R"(Only an admin can register a "command" or a "ca_file")");
+    if (!rights.may_register(entry.name) || entry.settings.lease.has_value() != is_lease)
+      return denied("This token may not register a server of this name");
+    remote->public_only = remote->public_only || !rights.may_use_private_addresses();
+    // The node's own variables are none of their business.
+    entry.context = {};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+outcome<control_command> permit(control_command command, const verified_caller& caller,
+                                const access& rights) {
+  const auto least_role = facts_of(command).least_role;
+  if (rights.role() >= least_role)
+    return command;
+  if (auto* const order = std::get_if<import_servers>(&command)) {
+    if (auto problem = restrict(*order, caller, rights))
+      return *problem;
+    return command;
+  }
+  if (const auto* const order = std::get_if<remove_server>(&command);
+      order != nullptr && order->only_from == lease_source(caller.principal()))
+    return command;
+  return denied(fmt::format("This needs the role {}", to_string(least_role)));
+}
+
+snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights) {
+  if (rights.role() == control_role::administers)
+    return catalog;
+  snapshot seen{catalog->stamp};
+  for (const auto& [id, server] : catalog->servers) {
+    const auto listed = catalog->listings.find({id, ""});
+    const bool is_listed = listed != catalog->listings.end();
+    if (!rights.shows(*server, is_listed ? listed->second.get() : nullptr))
+      continue;
+    seen.servers.emplace(id, server);
+    if (catalog->damaged.contains(id))
+      seen.damaged.insert(id);
+    if (!is_listed)
+      continue;
+    auto allowed = *listed->second;
+    for (const auto which : families)
+      std::erase_if(allowed.components[which],
+                    [&](const component& part) { return !rights.allows(*server, which, part); });
+    seen.listings.emplace(listed->first, std::make_shared<const listing>(std::move(allowed)));
+  }
+  return std::make_shared<const snapshot>(std::move(seen));
+}
+
+audit_entry entry_for(const control_request& request) {
+  auto [action, kind, least_role, target] = facts_of(request.command);
+  return {kind, request.caller ? request.caller->principal() : "", std::move(action),
+          printable(target, limits::audit_target_bytes)};
+}
+
+} // namespace fleetgate::control_rules

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "messages/access.hpp"
+#include "messages/control_messages.hpp"
+
+/// Who may give the supervisor which command, and what they see of the fleet.
+namespace fleetgate::control_rules {
+
+/// The command as it will be carried out for this caller, or why it will not be.
+outcome<control_command> permit(control_command command, const verified_caller& caller,
+                                const access& rights);
+
+/// The catalog without the servers and definitions that do not exist for this caller.
+snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights);
+
+/// What the audit log is told of a request, but for its outcome.
+audit_entry entry_for(const control_request& request);
+
+} // namespace fleetgate::control_rules

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <boost/json/object.hpp>
+
+#include <string>
+#include <vector>
+
+namespace fleetgate {
+
+struct signing_key {
+  /// Its `kid`, which may be empty.
+  std::string id;
+  /// The algorithms that it may verify. None is symmetric, so a public key cannot serve as a
+  /// secret.
+  std::vector<std::string> algorithms;
+  std::string pem;
+
+  bool operator==(const signing_key&) const = default;
+};
+
+/// The RSA keys of at least 2048 bits, and the EC keys, that a JWK set has for signatures.
+std::vector<signing_key> read_key_set(const boost::json::object& set);
+
+} // namespace fleetgate
