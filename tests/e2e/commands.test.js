@@ -119,7 +119,10 @@ test('token create prints the token alone, and list and revoke go by its name', 
   await box.createToken('bob');
   assert.deepEqual(namesOf((await box.json(['token', 'list'])).tokens), ['ada', 'bob']);
   await box.run(['token', 'revoke', 'ada']);
-  assert.match((await box.run(['token', 'list'])).stdout, /^NAME +PROFILE\nbob +default\n$/);
+  assert.match(
+    (await box.run(['token', 'list'])).stdout,
+    /^NAME +PROFILE +EXPIRES\nbob +default +never\n$/,
+  );
 });
 
 for (const [way, stop] of Object.entries({

@@ -97,7 +97,7 @@ test('REST makes, lists and revokes tokens, and stops the node', async (t) => {
   const { token } = await answerOf(node, 201, 'POST', '/api/tokens', { name: 'ada' });
   assert.equal((await node.mcp('tools/list', { token })).status, 200);
   const listed = await answerOf(node, 200, 'GET', '/api/tokens');
-  assert.deepEqual(listed, { tokens: [{ name: 'ada', profile: 'default' }] });
+  assert.deepEqual(listed, { tokens: [{ name: 'ada', profile: 'default', expires: null }] });
   assert.deepEqual(await answerOf(node, 200, 'DELETE', '/api/tokens/ada'), { tokens: [] });
   assert.equal((await node.mcp('tools/list', { token })).status, 401);
 
