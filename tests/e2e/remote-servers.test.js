@@ -1,22 +1,11 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { ScriptedHttp } from './servers/scripted-http.js';
 import { sdkHandler } from './servers/sdk.js';
+import { certificate } from './support/certificates.js';
 import { connect, eras, failureOf } from './support/clients.js';
 import { Sandbox } from './support/sandbox.js';
 import { remote } from './support/servers.js';
-
-/** A new key, with a certificate from `issuer` or else one that is its own authority. */
-async function certificate(box, name, { subject, issuer } = {}) {
-  const [keyFile, file] = [box.path(`${name}.key`), box.path(`${name}.pem`)];
-  const args = ['req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes'];
-  args.push('-subj', `/CN=${name}`, '-days', '2', '-keyout', keyFile, '-out', file);
-  if (subject) args.push('-addext', `subjectAltName=${subject}`);
-  if (issuer) args.push('-CA', issuer.file, '-CAkey', issuer.keyFile);
-  await box.run(args, { command: 'openssl' });
-  return { keyFile, file, tls: { key: readFileSync(keyFile), cert: readFileSync(file) } };
-}
 
 for (const era of eras)
   test(`a ${era} server with a trusted certificate is served over TLS`, async (t) => {

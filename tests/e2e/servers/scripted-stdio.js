@@ -6,7 +6,10 @@
 //   lineEnd             in place of LF
 //   exitsOn             a method on which the process ends
 //   stubborn            it outlives the end of its input, and ignores SIGTERM
+import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { open, readdir, readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -18,7 +21,23 @@ const record = (event) => appendFileSync(journalFile, `${event}\n`);
 const { banner, complaint, lineEnd = '\n', exitsOn, stubborn } = readScript();
 const send = (text) => process.stdout.write(text + lineEnd);
 
+/** A result with what the attempt gave as `value`, or its error's code as `error`. */
+async function outcomeOf(attempt) {
+  const outcome = await attempt.then(
+    (value) => ({ value }),
+    ({ code }) => ({ error: code }),
+  );
+  return JSON.stringify({ content: [{ type: 'text', text: JSON.stringify(outcome) }] });
+}
+
 const tools = {
+  cat: ({ path }) => outcomeOf(readFile(path, 'latin1')),
+  ls: ({ path }) => outcomeOf(readdir(path)),
+  open: ({ path }) => outcomeOf(open(path).then((file) => file.close().then(() => 'opened'))),
+  dial({ path }) {
+    const socket = connect(path);
+    return outcomeOf(once(socket, 'connect').then(() => socket.destroy() && 'connected'));
+  },
   crash: () => process.exit(3),
   /** Answers only when its noise has been taken from the pipe. */
   async shout({ lines, last }) {

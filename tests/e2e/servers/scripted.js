@@ -2,6 +2,8 @@
 //
 //   tools      names, or whole definitions as JSON text; default: echo and whoami
 //   resources, templates, prompts    names
+//   instructions
+//   obliging   it also answers any read, prompt, completion or subscription
 //   pageSize   definitions to a page
 //   endless    every page of tools names another
 //   ignores    methods that get no answer
@@ -38,6 +40,19 @@ const tools = {
     send('{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}');
     return say('announced');
   },
+  /** Sends the notification that the caller dictates. */
+  notify(notification, { send }) {
+    send(JSON.stringify({ jsonrpc: '2.0', ...notification }));
+    return say('notified');
+  },
+};
+
+const obligingResults = {
+  'resources/read': ({ uri }) => ({ contents: [{ uri, text: `all about ${uri}` }] }),
+  'resources/subscribe': () => ({}),
+  'resources/unsubscribe': () => ({}),
+  'prompts/get': () => ({ messages: [] }),
+  'completion/complete': () => ({ completion: { values: ['completed'] } }),
 };
 
 const lists = {
@@ -77,9 +92,16 @@ function resultOf(script, { method, params }, exchange) {
   if (method === 'initialize')
     return JSON.stringify({
       protocolVersion: params.protocolVersion,
-      capabilities: { tools: { listChanged: true }, resources: {}, prompts: {} },
+      capabilities: {
+        tools: { listChanged: true },
+        resources: {},
+        prompts: {},
+        ...(script.obliging && { resources: { subscribe: true }, completions: {} }),
+      },
       serverInfo: { name: 'scripted', version: '1' },
+      instructions: script.instructions,
     });
+  if (script.obliging) return JSON.stringify(obligingResults[method]?.(params));
   return undefined;
 }
 

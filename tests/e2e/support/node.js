@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
+import * as http from 'node:http';
+import * as https from 'node:https';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text as readText } from 'node:stream/consumers';
@@ -33,6 +34,9 @@ export function requestText(id, method, ...members) {
 
 /** A running `fleetgate serve`, as its HTTP port shows it. */
 export class Node {
+  /** The authority to trust, if it serves HTTPS. */
+  ca;
+
   constructor(program, origin, dataDirectory) {
     this.program = program;
     this.origin = origin;
@@ -54,12 +58,13 @@ export class Node {
     await this.program.ended();
   }
 
-  /** One exchange. A `token` of null sends none; a `body` that is no string is sent as JSON. */
-  async http(method, path, { token = this.token, headers, body } = {}) {
-    const outgoing = request(this.origin + path, {
+  /** Starts an exchange. A `token` of null sends none; a `body` that is no string goes as JSON. */
+  send(method, path, { token = this.token, headers, body, signal } = {}) {
+    const outgoing = (this.ca ? https : http).request(this.origin + path, {
       method,
       agent: false,
-      signal: AbortSignal.timeout(patienceMs),
+      ca: this.ca,
+      signal,
       headers: {
         accept: 'application/json, text/event-stream',
         'content-type': 'application/json',
@@ -67,8 +72,13 @@ export class Node {
         ...headers,
       },
     });
-    outgoing.end(typeof body === 'object' ? JSON.stringify(body) : body);
-    const [response] = await once(outgoing, 'response');
+    return outgoing.end(typeof body === 'object' ? JSON.stringify(body) : body);
+  }
+
+  /** One whole exchange, with the options of `send`. */
+  async http(method, path, options) {
+    const signal = AbortSignal.timeout(patienceMs);
+    const [response] = await once(this.send(method, path, { ...options, signal }), 'response');
     const text = await readText(response);
     return {
       status: response.statusCode,
@@ -82,20 +92,18 @@ export class Node {
   }
 
   /** Opens an event stream. `events` grows as they come, until the node or the stream ends. */
-  async follow(path) {
-    const headers = { authorization: `Bearer ${this.token}` };
-    const outgoing = request(this.origin + path, { agent: false, headers }).end();
-    const [response] = await once(outgoing, 'response');
+  async follow(path, { method = 'GET', ...options } = {}) {
+    const [response] = await once(this.send(method, path, options), 'response');
     assert.equal(response.statusCode, 200);
     assert.match(response.headers['content-type'], /^text\/event-stream/);
     const stream = { events: [], hasEnded: false };
     createInterface({ input: response })
       .on(
         'line',
-        (line) => line.startsWith('data:') && stream.events.push(JSON.parse(line.slice(5))),
+        (line) => /^data: ?\S/.test(line) && stream.events.push(JSON.parse(line.slice(5))),
       )
-      .on('error', () => {})
-      .on('close', () => (stream.hasEnded = true));
+      .on('error', () => {});
+    response.on('close', () => (stream.hasEnded = true));
     return stream;
   }
 

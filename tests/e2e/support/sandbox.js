@@ -96,7 +96,7 @@ export class Sandbox {
     const program = this.start(['serve', '--listen', anyPort, ...args], options);
     const [, origin] = await until('the node listens', () => {
       assert.ok(!program.hasEnded, program.stderr);
-      return program.stderr.match(/listening on (http:\S+)\/mcp/);
+      return program.stderr.match(/listening on (https?:\S+)\/mcp/);
     });
     this.node = new Node(program, origin, this.data);
     this.#nodes.push(program);
