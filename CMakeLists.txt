@@ -26,7 +26,7 @@ find_package(ZLIB REQUIRED)
 # CAF 0.17 has no CMake package, and RocksDB's asks for libraries that only its static form needs.
 find_library(CAF_LIBRARY caf_core REQUIRED)
 find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
-find_library(JWT_LIBRARY jwt REQUIRED)
+find_library(JOSE_LIBRARY cjose REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 
 include(cmake/layers.cmake)
@@ -44,7 +44,7 @@ target_link_libraries(fleetgate_actors PUBLIC fleetgate_messages)
 fleetgate_add_layer(adapters)
 target_link_libraries(fleetgate_adapters
   PUBLIC fleetgate_messages spdlog::spdlog
-  PRIVATE ${JWT_LIBRARY} ${ROCKSDB_LIBRARY} CLI11::CLI11 OpenSSL::SSL
+  PRIVATE ${JOSE_LIBRARY} ${ROCKSDB_LIBRARY} CLI11::CLI11 OpenSSL::SSL
     tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 fleetgate_add_layer(runtime)

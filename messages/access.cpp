@@ -25,14 +25,19 @@ struct rule {
       glob.remove_prefix(colon + 1);
   }
 
-  /// Whether it takes in all that the server has or will have. Without a kind it must spell the
-  /// name out, or "*read*" would open all of a server called "threads".
+  /// Whether it takes in all that the server has or will have.
   [[nodiscard]] bool covers(const registration& server) const {
     const auto& name = server.entry.name;
     if (kind == rule_kind::server)
       return glob_matches(glob, name) || glob_matches(glob, server.id);
     return kind == rule_kind::any &&
            (glob == name || (glob.ends_with('*') && glob_matches(glob, stem_of(server))));
+  }
+
+  /// To allow that much it must mean a server, or "*read*" would open all of one called "threads".
+  [[nodiscard]] bool opens(const registration& server) const {
+    return covers(server) && (kind == rule_kind::server || glob == "*" || glob.ends_with("__*") ||
+                              glob == server.entry.name);
   }
 
   [[nodiscard]] bool is_for_uris() const {
@@ -52,14 +57,36 @@ struct rule {
   }
 };
 
+/// Drops what a URL parser would from an authority: a user, and a port that is empty or the usual.
+std::string with_plain_authority(std::string uri) {
+  const auto colon = uri.find(':');
+  if (colon == std::string::npos)
+    return uri;
+  if (uri[colon + 1] != '/')
+    uri.insert(colon + 1, 1, '/');
+  const auto start = colon + 2;
+  const auto length = std::min(uri.find_first_of("/?#", start), uri.size()) - start;
+  auto host = uri.substr(start, length);
+  host.erase(0, host.rfind('@') + 1);
+  if (const auto port = host.rfind(':'); port != std::string::npos) {
+    const auto number = to_number<unsigned>(std::string_view{host}.substr(port + 1));
+    if (port + 1 == host.size() || number == 80U || number == 443U)
+      host.resize(port);
+  }
+  uri.replace(start, length, host);
+  boost::replace_first(uri, "file:/localhost/", "file:/");
+  return uri;
+}
+
 /// The URI as the most lenient server would read it, so that no spelling gets around a deny rule.
 std::string plainest(std::string_view uri) {
   std::string plain;
   for (std::size_t at = 0; at < uri.size(); ++at) {
     const auto digits = uri.substr(at + 1, 2);
     unsigned char escaped = 0;
-    const bool is_escape = uri[at] == '%' && digits.size() == 2 &&
-                           std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end();
+    const bool is_escape =
+        uri[at] == '%' && digits.size() == 2 &&
+        std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end();
     const char character = is_escape ? static_cast<char>(escaped) : uri[at];
     at += is_escape ? 2 : 0;
     // URL parsers drop tabs and line breaks, and take a backslash for a slash.
@@ -74,13 +101,14 @@ std::string plainest(std::string_view uri) {
   }
   boost::to_lower(plain, std::locale::classic());
   boost::trim(plain, std::locale::classic());
-  boost::replace_first(plain, "file:/localhost/", "file:/");
+
   return plain;
 }
 
 /// Where such a URI leads, only its server knows.
 bool climbs(std::string_view plain) {
-  return plain.find("/../") != std::string_view::npos || plain.ends_with("/..");
+  const auto has = [&](std::string_view part) { return boost::contains(plain, part); };
+  return has("/../") || has("/..?") || has("/..#") || plain.ends_with("/..");
 }
 
 bool denies(const rule& deny, const registration& server, family which, const component& part) {
@@ -92,12 +120,17 @@ bool denies(const rule& deny, const registration& server, family which, const co
     return false;
   const auto plain = plainest(part.key);
   const auto glob = plainest(deny.glob);
-  return climbs(plain) || glob_matches(glob, plain) ||
-         glob_matches(glob, std::string_view{plain}.substr(0, plain.find_first_of("?#")));
+  const auto fits = [](std::string_view pattern, std::string_view uri) {
+    return glob_matches(pattern, uri) ||
+           glob_matches(pattern, uri.substr(0, uri.find_first_of("?#")));
+  };
+  return climbs(plain) || fits(glob, plain) ||
+         (boost::contains(glob, ":/") &&
+          fits(with_plain_authority(glob), with_plain_authority(plain)));
 }
 
 bool grants(const rule& allow, const registration& server, family which, const component& part) {
-  if (allow.covers(server))
+  if (allow.opens(server))
     return true;
   if (is_named(which))
     return allow.names(server, which, part);
@@ -180,10 +213,12 @@ bool access::may_use_private_addresses() const {
 
 bool access::allows(const registration& server, family which, const component& part) const {
   const auto is_denied_by = [&](const profile_ptr& held) {
-    return any_rule(held->deny, [&](const rule& deny) { return denies(deny, server, which, part); });
+    return any_rule(held->deny,
+                    [&](const rule& deny) { return denies(deny, server, which, part); });
   };
   const auto is_granted_by = [&](const profile_ptr& held) {
-    return any_rule(held->allow, [&](const rule& allow) { return grants(allow, server, which, part); }) &&
+    return any_rule(held->allow,
+                    [&](const rule& allow) { return grants(allow, server, which, part); }) &&
            (!held->read_only || which != family::tools || declares_read_only(part));
   };
   return is_unlimited_ || (std::ranges::any_of(profiles_, is_granted_by) &&
@@ -195,14 +230,14 @@ bool access::allows_uri(const registration& server, std::string_view uri) const 
 }
 
 bool access::shows(const registration& server, const listing* listed) const {
-  const auto is_covered_by = [&](std::vector<std::string> profile::* rules) {
+  const auto has_rule = [&](std::vector<std::string> profile::* rules, auto holds) {
     return std::ranges::any_of(profiles_, [&](const profile_ptr& held) {
-      return any_rule((*held).*rules, [&](const rule& one) { return one.covers(server); });
+      return any_rule((*held).*rules, [&](const rule& one) { return (one.*holds)(server); });
     });
   };
-  if (is_unlimited_ || is_covered_by(&profile::deny))
+  if (is_unlimited_ || has_rule(&profile::deny, &rule::covers))
     return is_unlimited_;
-  return is_covered_by(&profile::allow) ||
+  return has_rule(&profile::allow, &rule::opens) ||
          (listed != nullptr && any_part(*listed, [&](family which, const component& part) {
             return allows(server, which, part);
           }));

@@ -58,6 +58,14 @@ struct listing_key {
   /// The isolation key that alone sees them, or empty for the common scope.
   std::string scope;
 
+  /// Empty for the common scope.
+  [[nodiscard]] std::string principal() const { return scope.substr(0, scope.find('/')); }
+
+  /// From a workspace to its principal, and from there to the common scope.
+  [[nodiscard]] listing_key wider() const {
+    return {server, scope == principal() ? "" : principal()};
+  }
+
   auto operator<=>(const listing_key&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(listing_key, (), (server, scope))
@@ -121,8 +129,22 @@ struct snapshot {
   std::map<std::string, std::set<std::string>> approved;
   /// The servers whose stored content failed its check. While there are any, nothing is served.
   std::set<std::string> damaged;
+
+  /// Null if there is none.
+  [[nodiscard]] listing_ptr find_listing(const listing_key& key) const {
+    const auto found = listings.find(key);
+    return found == listings.end() ? nullptr : found->second;
+  }
+
+  /// What those in this scope are served: its own listing, or that of the next wider scope.
+  [[nodiscard]] listing_ptr listing_for(const listing_key& key) const {
+    const auto own = find_listing(key);
+    return own || key.scope.empty() ? own : listing_for(key.wider());
+  }
 };
-BOOST_DESCRIBE_STRUCT(snapshot, (), (stamp, servers, listings, prefix_owners, tokens, profiles, approved, damaged))
+BOOST_DESCRIBE_STRUCT(snapshot, (),
+                      (stamp, servers, listings, prefix_owners, tokens, profiles, approved,
+                       damaged))
 
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 

@@ -180,8 +180,11 @@ struct lists_read {
 };
 BOOST_DESCRIBE_STRUCT(lists_read, (), (child, lists, problem, requested))
 
-struct lists_settled {};
-BOOST_DESCRIBE_STRUCT(lists_settled, (), ())
+struct lists_settled {
+  /// For a child: the tools that its server's pin holds, by their names at the server.
+  std::vector<std::string> held;
+};
+BOOST_DESCRIBE_STRUCT(lists_settled, (), (held))
 
 enum class child_state : std::uint8_t { idle, starting, running, failed, ended };
 BOOST_DESCRIBE_ENUM(child_state, idle, starting, running, failed, ended)

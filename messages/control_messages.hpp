@@ -72,8 +72,11 @@ struct import_servers {
   /// The ids of servers that the file has but that could not be read. Pruning spares them.
   std::vector<std::string> unreadable;
   std::vector<profile> profiles;
+  /// It is not an admin's, and so learns nothing of a server that has its name but that it exists.
+  bool is_restricted = false;
 };
-BOOST_DESCRIBE_STRUCT(import_servers, (), (source, entries, prune, unreadable, profiles))
+BOOST_DESCRIBE_STRUCT(import_servers, (),
+                      (source, entries, prune, unreadable, profiles, is_restricted))
 
 /// Gets an `import_report`.
 struct remove_server {
@@ -124,9 +127,10 @@ BOOST_DESCRIBE_STRUCT(revoke_token, (), (name))
 struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 
-using control_command = std::variant<report_fleet, report_readiness, report_log, report_actors,
-                                     report_catalog, report_audit, import_servers, remove_server, approve_tools, refresh_servers,
-                                     restart_server, create_token, revoke_token, stop_node>;
+using control_command =
+    std::variant<report_fleet, report_readiness, report_log, report_actors, report_catalog,
+                 report_audit, import_servers, remove_server, approve_tools, refresh_servers,
+                 restart_server, create_token, revoke_token, stop_node>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -145,8 +149,10 @@ struct server_status {
   server_state state = server_state::starting;
   std::size_t children = 0;
   std::optional<failure> problem;
+  /// Why each tool is held, in any scope that the caller may see.
+  std::map<std::string, std::string> held;
 };
-BOOST_DESCRIBE_STRUCT(server_status, (), (server, listed, state, children, problem))
+BOOST_DESCRIBE_STRUCT(server_status, (), (server, listed, state, children, problem, held))
 
 struct fleet_report {
   generation_stamp stamp;
@@ -222,8 +228,9 @@ struct refresh_report {
 };
 BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
-using control_report = std::variant<failure, fleet_report, readiness_report, log_report,
-                                    actor_report, catalog_report, import_report, refresh_report, approval_report, audit_report>;
+using control_report =
+    std::variant<failure, fleet_report, readiness_report, log_report, actor_report, catalog_report,
+                 import_report, refresh_report, approval_report, audit_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {

@@ -186,8 +186,10 @@ inline constexpr seconds clock_skew{60};
 inline constexpr seconds key_refresh{600};
 /// And no more often than this, however many tokens name unknown keys.
 inline constexpr seconds key_refresh_pause{5};
-/// The body of a request whose token waits for those keys, and so has proved nothing yet.
+/// The body of a request whose token waits for those keys, and so has proved nothing yet, and all
+/// such bodies together.
 inline constexpr std::size_t unproven_request_bytes = 4 * mebibyte;
+inline constexpr std::size_t unproven_bytes = 64 * mebibyte;
 /// For a provider's metadata and keys.
 inline constexpr seconds fetch_time{10};
 inline constexpr std::size_t fetched_bytes = mebibyte;
@@ -196,13 +198,19 @@ inline constexpr milliseconds audit_pause{500};
 /// The entries that may wait for a slow disk: seconds of calls at full speed.
 inline constexpr std::size_t unwritten_audit_entries = 200'000;
 /// The same read, login or refusal of a stranger is recorded once in this time, as tools poll.
-inline constexpr seconds audit_repeat{60};
+inline constexpr seconds audit_period{60};
+/// In that time, a principal's denials, reads or logins that get a record each: more than a person
+/// makes. The same for a server's changed definitions, counted by the KiB: all of a large server's.
+inline constexpr std::size_t audited_events = 120;
+inline constexpr std::size_t audited_definitions = 2000;
 /// Defaults of `--audit-days` and `--audit-mib`.
 inline constexpr int audit_days = 90;
 inline constexpr int audit_mebibytes = 1024;
 /// The records in one answer, unless it asks for another number, and the most.
 inline constexpr std::size_t audit_page = 100;
 inline constexpr std::size_t largest_audit_page = 10'000;
+/// A page ends early at this size, since diffs are large.
+inline constexpr std::size_t audit_page_bytes = 16 * mebibyte;
 inline constexpr std::size_t audit_target_bytes = 512;
 /// Enough to show a whole changed description beside the old one.
 inline constexpr std::size_t diff_bytes = 32 * kibibyte;

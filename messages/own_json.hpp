@@ -15,4 +15,10 @@ inline boost::json::value parse_own_json(std::string_view text) {
   return boost::json::parse(text, gives_null, {}, options);
 }
 
+/// The string that an object has under this name. Empty for anything else.
+inline std::string string_member(const boost::json::value& object, std::string_view name) {
+  const auto* const member = object.is_object() ? object.get_object().if_contains(name) : nullptr;
+  return member != nullptr && member->is_string() ? std::string{member->get_string()} : "";
+}
+
 } // namespace fleetgate

@@ -36,7 +36,7 @@ void child::after_message() {
   advance_link();
   if (state_.phase == link_phase::ready) {
     // Calls go first, as some servers handle one request at a time and list slowly.
-    if (!state_.restart_by)
+    if (!state_.restart_by && !state_.is_unchecked)
       send_calls();
     if (std::exchange(state_.filter_changed, false))
       open_watch();
@@ -313,9 +313,17 @@ void child::on(read_lists /*order*/) {
   state_.lists.request();
 }
 
-void child::on(lists_settled notice) {
+void child::on(const lists_settled& notice) {
   for (const auto& session : state_.lists.on_settled())
-    tell(session, notice);
+    tell(session, lists_settled{});
+  state_.is_unchecked = state_.is_unchecked && !state_.lists.is_published();
+  const auto is_held = [&](const open_call& call) {
+    return !call.sent && call.order.request->method() == rpc_method::tools_call &&
+           std::ranges::count(notice.held, raw::text(call.order.target.view())) > 0;
+  };
+  for (const auto id : state_.calls.select(is_held))
+    fail_transfer(id, {failure_code::tool_quarantined,
+                       "has changed this tool, which waits for an admin's approval"});
 }
 
 void child::advance_lists() {

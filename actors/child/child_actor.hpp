@@ -56,6 +56,8 @@ struct child_data {
   list_keeper lists;
   bool list_request_open = false;
   bool list_request_resent = false;
+  /// A pinned server may start with other tools, so it gets no call until they have been compared.
+  bool is_unchecked = false;
   change_watch watch;
 
   addressees callers;
@@ -86,9 +88,10 @@ struct child_data {
 BOOST_DESCRIBE_STRUCT(child_data, (),
                       (setup, phase, phase_deadline, start_deadline, link, process, next_id,
                        greeting, greetings, confirmation, roots_applied, traits, calls, lists,
-                       list_request_open, list_request_resent, watch, callers, binding, level,
-                       subscribed, listening, filter_changed, is_wanted, restarts, circuit, health,
-                       tasks, holds_tasks, unused_since, past, last_words, restart_by, retire_by))
+                       list_request_open, list_request_resent, is_unchecked, watch, callers,
+                       binding, level, subscribed, listening, filter_changed, is_wanted, restarts,
+                       circuit, health, tasks, holds_tasks, unused_since, past, last_words,
+                       restart_by, retire_by))
 
 /// child.cpp has its calls and lists, child_link.cpp its start and its end, child_supervision.cpp
 /// what keeps it healthy, and child_notices.cpp what the server sends of its own accord.
@@ -108,7 +111,7 @@ public:
   void on(const transfer_failed& failed);
   void on(server_logged logged);
   void on(read_lists order);
-  void on(lists_settled notice);
+  void on(const lists_settled& notice);
   void on(context_changed changed);
   void on(restart_child order);
   void on(retire order);

@@ -110,7 +110,8 @@ void child::open() {
   state_.start_deadline = now() + settings().start_timeout;
   enter(link_phase::opening);
   tell(state_.setup.supervisor, child_changed{self(), child_state::starting});
-  tell(state_.setup.connector, open_link{state_.setup.server, state_.setup.directory, self(), state_.setup.is_confined});
+  tell(state_.setup.connector,
+       open_link{state_.setup.server, state_.setup.directory, self(), state_.setup.is_confined});
 }
 
 void child::on(context_changed changed) {
@@ -176,6 +177,7 @@ void child::on(const transfer_accepted& accepted) {
 
 void child::warm_up() {
   state_.lists.doubt();
+  state_.is_unchecked = settings().pin;
   enter(link_phase::warming, now() + limits::warm_up);
   // A legacy server also uses the stream to ask for roots, and may announce without having said so.
   if (state_.setup.serves_calls && (state_.traits.announces_changes || !state_.subscribed.empty() ||

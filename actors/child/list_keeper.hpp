@@ -20,6 +20,10 @@ public:
 
   [[nodiscard]] bool is_requested() const { return requested_; }
 
+  /// Whether all readings are published. One that is due to an announced change does not count, as
+  /// a server may announce without end.
+  [[nodiscard]] bool is_published() const { return rounds_.empty() && (!wanted_ || changed_); }
+
   /// The server has started, or may have changed its lists unheard.
   void doubt() { wanted_ = true; }
 

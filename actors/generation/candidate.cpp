@@ -89,7 +89,8 @@ public:
     if (next_.stamp.digest != base.stamp.digest)
       next_.stamp.number = plan_.number;
     if (next_.servers == base.servers && next_.listings == base.listings &&
-        next_.tokens == base.tokens && next_.profiles == base.profiles && next_.approved == base.approved && next_.damaged == base.damaged)
+        next_.tokens == base.tokens && next_.profiles == base.profiles &&
+        next_.approved == base.approved && next_.damaged == base.damaged)
       return plan_.base;
     return std::make_shared<const snapshot>(std::move(next_));
   }
@@ -110,9 +111,11 @@ private:
     for (auto& tool : tools) {
       if (is_first)
         approved->second.insert(tool.digest);
-      if (tool.lifecycle == component_lifecycle::served && !approved->second.contains(tool.digest)) {
+      if (tool.lifecycle == component_lifecycle::served &&
+          !approved->second.contains(tool.digest)) {
         tool.lifecycle = component_lifecycle::held;
-        tool.reason = "it is new or has changed, and waits for: fleetgate approve " + shell_word(server.id);
+        tool.reason =
+            "it is new or has changed, and waits for: fleetgate approve " + shell_word(server.id);
       }
     }
   }
@@ -129,8 +132,8 @@ private:
     const auto server = next_.servers.find(key.server);
     if (server == next_.servers.end() || server->second->revision != change.server_revision)
       return;
-    const auto own = find_listing(key);
-    const auto old = own ? own : find_listing({key.server, ""});
+    const auto own = next_.find_listing(key);
+    const auto old = own ? own : next_.find_listing({key.server, ""});
     listing fresh{.server_revision = change.server_revision, .traits = change.lists.traits};
     for (const auto which : families) {
       if (const auto& pages = change.lists.pages[which])
@@ -150,7 +153,7 @@ private:
   void drop_private_listings_like_the_common() {
     std::erase_if(next_.listings, [&](const auto& entry) {
       const auto& [key, listed] = entry;
-      const auto common = key.scope.empty() ? nullptr : find_listing({key.server, ""});
+      const auto common = key.scope.empty() ? nullptr : next_.find_listing({key.server, ""});
       return common && common->digests == listed->digests &&
              common->traits.instructions == listed->traits.instructions;
     });
@@ -220,11 +223,6 @@ private:
           table->note(next_.servers.at(key.server), part);
     }
     return *table;
-  }
-
-  [[nodiscard]] listing_ptr find_listing(const listing_key& key) const {
-    const auto found = next_.listings.find(key);
-    return found == next_.listings.end() ? nullptr : found->second;
   }
 
   static std::vector<bytes> contents_of(const listing& listed, family which) {

@@ -22,7 +22,8 @@ outcome<destination> find_listed(const catalog_view& view, family which, std::st
   if (found != view.routes[which].end())
     return destination{&found->second, found->second.upstream};
   if (const auto held = view.withheld.find(name); which == family::tools &&
-      held != view.withheld.end() && held->second == withholding::quarantined)
+                                                  held != view.withheld.end() &&
+                                                  held->second == withholding::quarantined)
     return failure{failure_code::tool_quarantined,
                    name + " is new or has changed, and waits for an admin's: fleetgate approve"};
   auto problem = unknown(which, name);
@@ -111,9 +112,18 @@ std::string reference_in(const rpc_message& request) {
                      raw::text(request.get(key)));
 }
 
+named_target target_of(const rpc_message& request) {
+  auto key = target_key(request.method());
+  auto value = request.get(key);
+  if (request.method() == rpc_method::complete) {
+    key = raw::says(raw::find(value, "type"), "ref/prompt") ? "name" : "uri";
+    value = raw::find(value, key);
+  }
+  return {key, raw::text(value)};
+}
+
 bool is_denied(const catalog_view& view, const rpc_message& request) {
-  const auto key = target_key(request.method());
-  const auto target = raw::text(request.get(key));
+  const auto [key, target] = target_of(request);
   if (key != "uri")
     return key == "name" && view.withheld.contains(target);
   const auto found = route_uri(view, target, view.sole_resource_server);

@@ -21,6 +21,15 @@ outcome<destination> find_destination(const catalog_view& view, const rpc_messag
 /// The link or task that a request names, as `reference_memory` has it. Empty if it names neither.
 std::string reference_in(const rpc_message& request);
 
+struct named_target {
+  /// "name", "uri" or "taskId". Empty for a request that goes to no one server.
+  std::string_view key;
+  std::string text;
+};
+
+/// What a request is for. For a completion, that is its prompt or template.
+named_target target_of(const rpc_message& request);
+
 /// Whether a request that leads nowhere names something that exists for others.
 bool is_denied(const catalog_view& view, const rpc_message& request);
 

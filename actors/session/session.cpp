@@ -25,6 +25,16 @@ std::string_view outcome_of(const rpc_message& result) {
   return raw::says(result.get("resultType"), "input_required") ? "input-required" : "ok";
 }
 
+/// A URI's user, query and fragment may be secrets or payloads.
+std::string without_private_parts(std::string uri) {
+  uri.resize(std::min(uri.find_first_of("?#"), uri.size()));
+  if (const auto slashes = uri.find("//"); slashes != std::string::npos) {
+    const auto start = slashes + 2;
+    uri.erase(start, uri.substr(start, uri.find('/', start) - start).rfind('@') + 1);
+  }
+  return uri;
+}
+
 failure unknown_level() {
   return {failure_code::invalid_input, R"(A log level is one of "debug" to "emergency")"};
 }
@@ -33,8 +43,9 @@ failure unknown_level() {
 
 session_handle spawn_session(loop& home, const open_session& request, supervisor_handle supervisor,
                              generation_handle generation, audit_handle audit) {
-  return spawn<session>(home,
-                        session_state{request.who, std::move(supervisor), std::move(generation), std::move(audit), request.seal, outbox{request.is_resumable}});
+  return spawn<session>(home, session_state{request.who, std::move(supervisor),
+                                            std::move(generation), std::move(audit), request.seal,
+                                            outbox{request.is_resumable}});
 }
 
 // -- From the client to a child -------------------------------------------------------------------
@@ -233,7 +244,8 @@ void session::on(call_answered answered) {
   const bool is_error = answer.kind() == rpc_message::type::error;
   if (!open.lacked_capability.empty() && is_modern(open.request.version) &&
       (is_error || answer.get("isError") == "true"))
-    return finish(number, answers::missing_capability(open.request, open.lacked_capability), "missing-capability");
+    return finish(number, answers::missing_capability(open.request, open.lacked_capability),
+                  to_string(failure_code::missing_capability));
   if (is_error)
     return finish(number, answers::relay(open.request, answered), "server-error");
   if (!is_modern(open.request.version) && is_modern(answered.server_version) &&
@@ -280,14 +292,14 @@ void session::fail(std::uint64_t number, const failure& problem) {
   finish(number, state_.requests.at(number).fail(problem), to_string(problem.code));
 }
 
-/// Only requests for a server go to the audit log. A URI's query is left out, as it may be a payload.
+/// Only requests for a server go to the audit log.
 void session::record(const open_request& open, std::string_view outcome, audit_kind kind) const {
   const auto& message = *open.request.message;
-  const auto key = target_key(message.method());
+  auto [key, target] = target_of(message);
   if (key.empty())
     return;
-  auto target = raw::text(message.get(key));
-  target.resize(std::min(target.find('?'), target.size()));
+  if (key == "uri")
+    target = without_private_parts(std::move(target));
   tell(state_.audit,
        audit_entry{kind, state_.who.caller.principal(), std::string{to_string(message.method())},
                    std::move(target), open.slot.server, std::string{outcome},

@@ -184,10 +184,10 @@ struct session_state {
 };
 BOOST_DESCRIBE_STRUCT(session_state, (),
                       (who, supervisor, generation, audit, seal, out, agreed, level, roots,
-                       workspace_ticket, view, view_ticket, view_is_old, view_fits,
-                       view_retry, changes_under_way, changes_deadline, references, children,
-                       requests, parked, rounds, listeners, questions, last_question, gatherings,
-                       last_own_number, watched, subscribed, past))
+                       workspace_ticket, view, view_ticket, view_is_old, view_fits, view_retry,
+                       changes_under_way, changes_deadline, references, children, requests, parked,
+                       rounds, listeners, questions, last_question, gatherings, last_own_number,
+                       watched, subscribed, past))
 
 inline failure session_closed() {
   return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
@@ -221,7 +221,7 @@ public:
   void on(generation_published published);
   void on(view_ready ready);
   void on(const view_failed& failed);
-  void on(lists_settled notice);
+  void on(const lists_settled& notice);
   void on(close_session order);
   void on(wake_up notice);
 
@@ -247,7 +247,8 @@ private:
   void try_again(std::uint64_t number);
   void finish(std::uint64_t number, to_client last, std::string_view outcome);
   void fail(std::uint64_t number, const failure& problem);
-  void record(const open_request& open, std::string_view outcome, audit_kind kind = audit_kind::call) const;
+  void record(const open_request& open, std::string_view outcome,
+              audit_kind kind = audit_kind::call) const;
   void cancel(std::string_view id);
   void abandon(std::uint64_t number);
   void reply(const exchange& to, to_client message);

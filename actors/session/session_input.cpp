@@ -102,6 +102,10 @@ bool session::resume_parked(const client_request& retry) {
       !is_same_request(*retry.message, *state_.requests.at(call->first).request.message))
     return false;
   const auto number = call->first;
+  if (is_denied(*state_.view, *retry.message)) {
+    abandon(number);
+    return false;
+  }
   auto& parked = call->second;
   state_.requests.at(number).request = retry;
   parked.request_state.clear();
@@ -138,11 +142,11 @@ void session::withdraw_question(const server_noticed& noticed) {
 // -- A modern server asks a legacy client ---------------------------------------------------------
 
 void session::fetch_input(std::uint64_t number, open_request& open, const rpc_message& result) {
-  
   const auto requests = raw::members(result.get("inputRequests"));
   if (++open.input_rounds > limits::input_rounds ||
       state_.questions.size() + requests.size() > limits::open_questions)
-    return fail(number, {failure_code::rate_limited, "The server has asked for more input too often"});
+    return fail(number,
+                {failure_code::rate_limited, "The server has asked for more input too often"});
   for (const auto& [key, request] : requests)
     if (const auto missing = input::missing_capability(capabilities_of(open.request),
                                                        parse_method(raw::find(request, "method")),

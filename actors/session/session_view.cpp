@@ -62,7 +62,7 @@ void session::on(const view_failed& failed) {
                 [](const open_request& open) { return open.stage == request_stage::held; });
 }
 
-void session::on(lists_settled /*notice*/) {
+void session::on(const lists_settled& /*notice*/) {
   if (state_.changes_under_way > 0)
     --state_.changes_under_way;
   resume_held();
@@ -172,7 +172,8 @@ void session::on(call_needs_roots bounced) {
         {std::string{input::roots_key}, input::as_entry(rpc_method::roots_list, {})}};
     return finish(
         bounced.exchange,
-        {request.from.number, compose::result(request.message->id(), input::required(question))}, "input-required");
+        {request.from.number, compose::result(request.message->id(), input::required(question))},
+        "input-required");
   }
   open.needs_own_child = true;
   try_again(bounced.exchange);

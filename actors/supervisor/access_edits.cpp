@@ -14,9 +14,10 @@ import_outcome admit(profile_table& profiles, profile wanted, const std::string&
   wanted.source = source;
   auto& held = profiles[wanted.name];
   if (held && held->source != source)
-    return {wanted.name, import_action::refused,
-            failure{failure_code::name_taken,
-                    fmt::format("{} declares it; change it there, or rename this one", held->source)}};
+    return {
+        wanted.name, import_action::refused,
+        failure{failure_code::name_taken,
+                fmt::format("{} declares it; change it there, or rename this one", held->source)}};
   if (held && *held == wanted)
     return {wanted.name, import_action::unchanged};
   import_outcome outcome{wanted.name, held ? import_action::updated : import_action::added};
@@ -24,13 +25,14 @@ import_outcome admit(profile_table& profiles, profile wanted, const std::string&
   return outcome;
 }
 
-/// Without its declaration `default` allows everything, so it goes only once no token has it.
-std::optional<failure> harm_in_removing(const snapshot& draft, const std::string& name) {
-  const auto has_it = [&](const auto& token) { return token.second.profile == name; };
-  if (name != default_profile || std::ranges::none_of(draft.tokens, has_it))
+/// Without its declaration `default` allows everything, also to callers under `--anonymous`.
+std::optional<failure> harm_in_removing(const profile& declared) {
+  if (declared.name != default_profile ||
+      declared == profile{.name = declared.name, .source = declared.source})
     return std::nullopt;
-  return failure{failure_code::invalid_input,
-                 "without it, its tokens could use every server; declare it as {} if you mean that"};
+  return failure{
+      failure_code::invalid_input,
+      "without it, its callers could use every server; declare it as {} if you mean that"};
 }
 
 } // namespace
@@ -39,9 +41,10 @@ std::vector<import_outcome> import_profiles(snapshot& draft, const import_server
   std::vector<import_outcome> outcomes;
   if (order.prune) {
     for (const auto& [name, held] : profile_table{draft.profiles}) {
-      if (held->source != order.source || std::ranges::count(order.profiles, name, &profile::name) > 0)
+      if (held->source != order.source ||
+          std::ranges::count(order.profiles, name, &profile::name) > 0)
         continue;
-      const auto harm = harm_in_removing(draft, name);
+      const auto harm = harm_in_removing(*held);
       outcomes.push_back({name, harm ? import_action::refused : import_action::removed, harm});
       if (!harm)
         draft.profiles.erase(name);
@@ -90,7 +93,9 @@ control_report approve(snapshot& draft, const std::string& server, const approve
   for (auto listed = draft.listings.lower_bound({server, ""});
        listed != draft.listings.end() && listed->first.server == server; ++listed) {
     for (const auto& tool : listed->second->components[family::tools]) {
-      const auto is_it = [&](const std::string& name) { return name == tool.key || name == tool.public_name; };
+      const auto is_it = [&](const std::string& name) {
+        return name == tool.key || name == tool.public_name;
+      };
       const bool is_chosen = tool.lifecycle == component_lifecycle::held &&
                              (order.tools.empty() || std::ranges::any_of(order.tools, is_it));
       if (is_chosen) {

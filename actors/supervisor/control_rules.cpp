@@ -1,5 +1,7 @@
 #include "actors/supervisor/control_rules.hpp"
 
+#include "actors/supervisor/edits.hpp"
+#include "messages/overloaded.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>
@@ -16,11 +18,6 @@ struct command_facts {
   std::string target;
 };
 
-template <class... Functions>
-struct overloaded : Functions... {
-  using Functions::operator()...;
-};
-
 command_facts facts_of(const control_command& command) {
   using enum control_role;
   using enum audit_kind;
@@ -34,12 +31,24 @@ command_facts facts_of(const control_command& command) {
           [](const report_catalog& order) { return facts{order.purpose, read, administers}; },
           [](const report_audit&) { return facts{"audit", read, administers}; },
           [](const refresh_servers&) { return facts{"refresh", change, operates}; },
-          [](const restart_server& order) { return facts{"restart", change, operates, order.server.name}; },
-          [](const import_servers& order) { return facts{"import", change, administers, order.source}; },
-          [](const remove_server& order) { return facts{"remove", change, administers, order.server.name}; },
-          [](const approve_tools& order) { return facts{"approve", change, administers, order.server.name}; },
-          [](const create_token& order) { return facts{"token create", change, administers, order.token.name}; },
-          [](const revoke_token& order) { return facts{"token revoke", change, administers, order.name}; },
+          [](const restart_server& order) {
+            return facts{"restart", change, operates, order.server.name};
+          },
+          [](const import_servers& order) {
+            return facts{"import", change, administers, order.source};
+          },
+          [](const remove_server& order) {
+            return facts{"remove", change, administers, order.server.name};
+          },
+          [](const approve_tools& order) {
+            return facts{"approve", change, administers, order.server.name};
+          },
+          [](const create_token& order) {
+            return facts{"token create", change, administers, order.token.name};
+          },
+          [](const revoke_token& order) {
+            return facts{"token revoke", change, administers, order.name};
+          },
           [](const stop_node&) { return facts{"stop", change, administers}; }},
       command);
 }
@@ -53,18 +62,23 @@ failure denied(std::string message) {
 std::optional<failure> restrict(import_servers& order, const verified_caller& caller,
                                 const access& rights) {
   const bool is_lease = order.source == lease_source(caller.principal());
-  if (!order.profiles.empty() || (!is_lease && (!order.source.empty() || rights.role() < control_role::operates)))
+  if (!order.profiles.empty() ||
+      (!is_lease && (!order.source.empty() || rights.role() < control_role::operates)))
     return denied("This needs the role admin");
   for (auto& entry : order.entries) {
     auto* const remote = std::get_if<remote_launch>(&entry.how);
     if (remote == nullptr || !remote->ca_file.empty())
       return denied(R"(Only an admin can register a "command" or a "ca_file")");
+    // With these it could stand in for another server.
+    if (!entry.workspace.empty() || entry.settings.prefix)
+      return denied(R"(Only an admin can give a server a "workspace" or a "prefix")");
     if (!rights.may_register(entry.name) || entry.settings.lease.has_value() != is_lease)
       return denied("This token may not register a server of this name");
     remote->public_only = remote->public_only || !rights.may_use_private_addresses();
     // The node's own variables are none of their business.
     entry.context = {};
   }
+  order.is_restricted = true;
   return std::nullopt;
 }
 
@@ -91,22 +105,34 @@ snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights) {
     return catalog;
   snapshot seen{catalog->stamp};
   for (const auto& [id, server] : catalog->servers) {
-    const auto listed = catalog->listings.find({id, ""});
-    const bool is_listed = listed != catalog->listings.end();
-    if (!rights.shows(*server, is_listed ? listed->second.get() : nullptr))
+    const auto listed = catalog->find_listing({id, ""});
+    if (!rights.shows(*server, listed.get()))
       continue;
-    seen.servers.emplace(id, server);
+    auto without_paths = *server;
+    without_paths.sources.clear();
+    seen.servers.emplace(id, std::make_shared<const registration>(std::move(without_paths)));
     if (catalog->damaged.contains(id))
       seen.damaged.insert(id);
-    if (!is_listed)
+    if (!listed)
       continue;
-    auto allowed = *listed->second;
+    auto allowed = *listed;
     for (const auto which : families)
       std::erase_if(allowed.components[which],
                     [&](const component& part) { return !rights.allows(*server, which, part); });
-    seen.listings.emplace(listed->first, std::make_shared<const listing>(std::move(allowed)));
+    seen.listings.emplace(listing_key{id, ""}, std::make_shared<const listing>(std::move(allowed)));
   }
   return std::make_shared<const snapshot>(std::move(seen));
+}
+
+outcome<std::string> resolve(const snapshot& catalog, const server_reference& server,
+                             const access& rights) {
+  snapshot seen;
+  for (const auto& [id, other] : catalog.servers)
+    if ((other->entry.name == server.name || id == server.name) &&
+        (rights.role() == control_role::administers ||
+         rights.shows(*other, catalog.find_listing({id, ""}).get())))
+      seen.servers.emplace(id, other);
+  return edits::resolve(seen, server);
 }
 
 audit_entry entry_for(const control_request& request) {

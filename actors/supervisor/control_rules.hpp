@@ -16,4 +16,8 @@ snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights);
 /// What the audit log is told of a request, but for its outcome.
 audit_entry entry_for(const control_request& request);
 
+/// The id of a server that exists for this caller.
+outcome<std::string> resolve(const snapshot& catalog, const server_reference& server,
+                             const access& rights);
+
 } // namespace fleetgate::control_rules

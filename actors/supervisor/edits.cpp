@@ -14,12 +14,6 @@
 namespace fleetgate::edits {
 namespace {
 
-
-
-bool is_identical(const server_entry& one, const server_entry& other) {
-  return one.how == other.how && one.settings == other.settings;
-}
-
 void drop_listings(snapshot& draft, const std::string& id, bool common_too) {
   auto first = draft.listings.lower_bound({id, ""});
   while (first != draft.listings.end() && first->first.server == id)
@@ -36,8 +30,9 @@ void remove(snapshot& draft, const std::string& id) {
 
 class importer {
 public:
-  importer(snapshot& draft, const std::string& source, std::uint64_t revision)
-    : draft_(draft), source_(source), revision_(revision) {}
+  importer(snapshot& draft, const import_servers& order, std::uint64_t revision)
+    : draft_(draft), source_(order.source), is_restricted_(order.is_restricted),
+      revision_(revision) {}
 
   import_outcome admit(const server_entry& entry) {
     auto id = server_id(entry.name, entry.workspace);
@@ -51,8 +46,8 @@ public:
     if (found == draft_.servers.end())
       return put({.id = std::move(id), .entry = entry, .sources = {source_}}, import_action::added);
     auto server = *found->second;
-    // A lease tells nothing of another's server, and does not keep it either.
-    if (entry.settings.lease && server.sources.front() != source_)
+    // These must not be able to test a guess at another's entry, or to keep it from being pruned.
+    if (entry.settings.lease ? server.sources.front() != source_ : is_restricted_)
       return {id, import_action::refused, failure{failure_code::name_taken, "this name is taken"}};
     if (is_identical(server.entry, entry))
       return merge(std::move(server), entry);
@@ -81,8 +76,9 @@ public:
 
 private:
   [[nodiscard]] std::size_t count_own() const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        draft_.servers, [&](const auto& entry) { return entry.second->sources.front() == source_; }));
+    return static_cast<std::size_t>(std::ranges::count_if(draft_.servers, [&](const auto& entry) {
+      return entry.second->sources.front() == source_;
+    }));
   }
 
   import_outcome merge(registration server, const server_entry& entry) {
@@ -145,6 +141,7 @@ private:
 
   snapshot& draft_;
   const std::string& source_;
+  bool is_restricted_;
   std::uint64_t revision_;
 };
 
@@ -160,7 +157,20 @@ control_report remove(snapshot& draft, const remove_server& order) {
   return import_report{.outcomes = {{*id, import_action::removed}}};
 }
 
+/// Its servers go with it, or a token made under the same name would own them.
+control_report revoke(snapshot& draft, const revoke_token& order) {
+  if (auto problem = access_edits::remove_token(draft, order.name))
+    return *problem;
+  std::vector<import_outcome> removed;
+  importer{draft, {lease_source(order.name)}, 0}.prune({}, removed);
+  return catalog_report{};
+}
+
 } // namespace
+
+bool is_identical(const server_entry& one, const server_entry& other) {
+  return one.how == other.how && one.settings == other.settings;
+}
 
 outcome<std::string> resolve(const snapshot& catalog, const server_reference& server) {
   for (const auto& offered : servers_offered(catalog, {.directory = server.directory}))
@@ -181,7 +191,7 @@ outcome<std::string> resolve(const snapshot& catalog, const server_reference& se
 
 std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
                                    std::uint64_t revision) {
-  importer file{draft, order.source, revision};
+  importer file{draft, order, revision};
   std::vector<import_outcome> outcomes;
   // Pruning comes first, so that a renamed server can keep the prefix that its entry asks for.
   if (order.prune && !order.source.empty()) {
@@ -196,8 +206,11 @@ std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
 }
 
 bool is_edit(const control_command& command) {
-  using edits = boost::mp11::mp_list<import_servers, remove_server, approve_tools, create_token, revoke_token>;
-  return std::visit([]<class Order>(const Order&) { return boost::mp11::mp_contains<edits, Order>::value; }, command);
+  using edits = boost::mp11::mp_list<import_servers, remove_server, approve_tools, create_token,
+                                     revoke_token>;
+  return std::visit(
+      []<class Order>(const Order&) { return boost::mp11::mp_contains<edits, Order>::value; },
+      command);
 }
 
 control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision) {
@@ -210,10 +223,9 @@ control_report apply(snapshot& draft, const control_command& command, std::uint6
     const auto id = resolve(draft, order->server);
     return id ? access_edits::approve(draft, *id, *order) : id.error();
   }
-  const auto* const created = std::get_if<create_token>(&command);
-  const auto problem = created != nullptr
-                           ? access_edits::add_token(draft, created->token)
-                           : access_edits::remove_token(draft, std::get<revoke_token>(command).name);
+  if (const auto* const order = std::get_if<revoke_token>(&command))
+    return revoke(draft, *order);
+  const auto problem = access_edits::add_token(draft, std::get<create_token>(command).token);
   return problem ? control_report{*problem} : catalog_report{};
 }
 

@@ -20,4 +20,7 @@ bool is_edit(const control_command& command);
 /// Makes the edit, and gives the report that it earns if the draft is published.
 control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision);
 
+/// Whether they differ at most in where they were imported.
+bool is_identical(const server_entry& one, const server_entry& other);
+
 } // namespace fleetgate::edits

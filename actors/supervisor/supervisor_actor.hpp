@@ -35,11 +35,12 @@ BOOST_DESCRIBE_STRUCT(server_notes, (),
 struct pending_reading {
   child_handle child;
   std::string server;
+  std::string scope;
   bool requested = false;
   /// Whether it is a probe's, and so has the common scope.
   bool is_common = false;
 };
-BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, requested, is_common))
+BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, scope, requested, is_common))
 
 /// An operator's edit, and what to report if it is published.
 struct pending_edit {
@@ -116,7 +117,9 @@ struct supervisor_state {
 };
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
-                       store_agrees, gathering, committing, sessions, references, children, probes, leases, notes, refreshes, doorkeepers, orphans_due, was_ready, stopping, past))
+                       store_agrees, gathering, committing, sessions, references, children, probes,
+                       leases, notes, refreshes, doorkeepers, orphans_due, was_ready, stopping,
+                       past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
@@ -181,10 +184,13 @@ private:
   void settle(const pending_reading& reading, const std::optional<failure>& problem);
   void tell_tokens(const doorkeeper_handle& doorkeeper) const;
 
-  void carry_out(const control_request& request, const access& rights);
-  void begin_refresh(const refresh_servers& order, const operator_handle& from, const access& rights);
+  std::optional<failure> carry_out(const control_request& request, const access& rights);
+  void begin_edit(const control_request& request);
+  [[nodiscard]] bool is_edited() const;
+  std::optional<failure> begin_refresh(const refresh_servers& order, const operator_handle& from,
+                                       const access& rights);
   void begin_restart(const std::string& id, const operator_handle& from, const access& rights);
-  void begin_census(const report_actors& order, const operator_handle& from);
+  std::optional<failure> begin_census(const report_actors& order, const operator_handle& from);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();

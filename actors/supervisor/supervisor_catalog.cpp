@@ -41,6 +41,15 @@ std::vector<audit_entry> entries_for(const pending_edit& edit) {
   return entries;
 }
 
+std::vector<std::string> held_tools(const snapshot& catalog, const listing_key& key) {
+  std::vector<std::string> held;
+  if (const auto listed = catalog.listing_for(key))
+    for (const auto& tool : listed->components[family::tools])
+      if (tool.lifecycle == component_lifecycle::held)
+        held.push_back(tool.key);
+  return held;
+}
+
 /// How an acknowledgement differs from its candidate, if it does.
 std::optional<std::string> discrepancy(const generation_stamp& written,
                                        const generation_stamp& candidate) {
@@ -69,7 +78,7 @@ void supervisor::on(lists_read read) {
     state_.gathering.stale_listings.erase({server.id, record->scope});
   }
   state_.gathering.readings.push_back(
-      {read.child, server.id, read.requested, is_probe && read.lists});
+      {read.child, server.id, record->scope, read.requested, is_probe && read.lists});
   if (read.requested) {
     ++state_.notes[server.id].unpublished;
     record->reading = false;
@@ -275,14 +284,15 @@ void supervisor::renew_lease(const std::string& id) {
 
 void supervisor::end_lapsed_leases() {
   for (const auto& id : state_.leases.take_lapsed(now(), now() + limits::probe_first_pause))
-    if (const auto server = state_.catalog->servers.find(id); server != state_.catalog->servers.end())
+    if (const auto server = state_.catalog->servers.find(id);
+        server != state_.catalog->servers.end())
       state_.gathering.edits.push_back(
           {{.command = remove_server{{id}, server->second->sources.front()}}});
   wake_by(state_.leases.next_lapse());
 }
 
 void supervisor::settle(const pending_reading& reading, const std::optional<failure>& problem) {
-  tell(reading.child, lists_settled{});
+  tell(reading.child, lists_settled{held_tools(*state_.catalog, {reading.server, reading.scope})});
   auto& notes = state_.notes[reading.server];
   if (reading.requested)
     --notes.unpublished;

@@ -1,6 +1,7 @@
 #include "actors/supervisor/control_rules.hpp"
 #include "actors/supervisor/edits.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
+#include "messages/overloaded.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>
@@ -38,66 +39,95 @@ void supervisor::on(const control_request& request) {
   const auto& caller = request.caller.value();
   const auto rights = access::of(state_.catalog->profiles, caller);
   auto permitted = control_rules::permit(request.command, caller, rights);
+  const auto problem = permitted ? carry_out({caller, std::move(*permitted), request.from}, rights)
+                                 : permitted.error();
+  if (problem)
+    tell(request.from, control_reply{*problem});
+  // An edit is recorded with its outcome.
+  if (!problem && edits::is_edit(request.command))
+    return;
   auto entry = control_rules::entry_for(request);
   entry.kind = permitted ? entry.kind : audit_kind::denial;
-  entry.outcome = permitted ? "ok" : to_string(permitted.error().code);
-  // An edit is recorded with its outcome.
-  if (!permitted || !edits::is_edit(request.command))
-    tell(state_.adapters.audit, std::move(entry));
-  if (permitted)
-    carry_out({caller, std::move(*permitted), request.from}, rights);
-  else
-    tell(request.from, control_reply{permitted.error()});
+  entry.outcome = problem ? to_string(problem->code) : "ok";
+  tell(state_.adapters.audit, std::move(entry));
 }
 
-void supervisor::carry_out(const control_request& request, const access& rights) {
-  const auto& command = request.command;
-  const auto reply = [&](control_report report) {
-    tell(request.from, control_reply{std::move(report)});
+/// Returns why it was not even begun, if so.
+std::optional<failure> supervisor::carry_out(const control_request& request, const access& rights) {
+  const auto& from = request.from;
+  const auto& adapters = state_.adapters;
+  std::optional<failure> problem;
+  const auto with_server = [&](const server_reference& server, auto&& work) {
+    if (const auto id = control_rules::resolve(*state_.catalog, server, rights))
+      work(*id);
+    else
+      problem = id.error();
   };
-  const auto resolve = [&](const server_reference& server) {
-    return edits::resolve(*control_rules::visible_part(state_.catalog, rights), server);
-  };
-  if (std::holds_alternative<report_fleet>(command))
-    return reply(report_on(nullptr, rights));
-  if (std::holds_alternative<report_catalog>(command))
-    return reply(catalog_report{state_.catalog});
-  if (const auto* const order = std::get_if<report_actors>(&command))
-    return begin_census(*order, request.from);
-  if (const auto* const order = std::get_if<report_audit>(&command))
-    return tell(state_.adapters.audit, read_audit{order->query, request.from});
-  if (const auto* const order = std::get_if<report_log>(&command)) {
-    const auto id = resolve(order->server);
-    return id ? tell(state_.adapters.log, read_log{*id, order->after, request.from})
-              : reply(id.error());
-  }
-  if (std::holds_alternative<stop_node>(command)) {
-    reply(catalog_report{state_.catalog});
-    return on(shut_down{});
-  }
-  if (state_.stopping)
-    return reply(node_stopping());
-  if (const auto* const order = std::get_if<refresh_servers>(&command))
-    return begin_refresh(*order, request.from, rights);
-  if (const auto* const order = std::get_if<restart_server>(&command)) {
-    const auto id = resolve(order->server);
-    return id ? begin_restart(*id, request.from, rights) : reply(id.error());
+  if (state_.stopping && control_rules::entry_for(request).kind == audit_kind::change &&
+      !std::holds_alternative<stop_node>(request.command))
+    return node_stopping();
+  std::visit(
+      overloaded{
+          [&](const report_fleet&) { tell(from, control_reply{report_on(nullptr, rights)}); },
+          [&](const report_catalog&) { tell(from, control_reply{catalog_report{state_.catalog}}); },
+          [&](const report_actors& order) { problem = begin_census(order, from); },
+          [&](const report_audit& order) { tell(adapters.audit, read_audit{order.query, from}); },
+          [&](const report_log& order) {
+            with_server(order.server, [&](const auto& id) {
+              tell(adapters.log, read_log{id, order.after, from});
+            });
+          },
+          [&](const refresh_servers& order) { problem = begin_refresh(order, from, rights); },
+          [&](const restart_server& order) {
+            with_server(order.server, [&](const auto& id) { begin_restart(id, from, rights); });
+          },
+          [&](const stop_node&) {
+            tell(from, control_reply{catalog_report{state_.catalog}});
+            on(shut_down{});
+          },
+          [&](const auto& /*edit*/) { begin_edit(request); }},
+      request.command);
+  return problem;
+}
+
+/// A lease is renewed as its request arrives, so that it cannot lapse behind a slow write. If that
+/// is all that the request asks, it costs no generation.
+void supervisor::begin_edit(const control_request& request) {
+  const auto* const order = std::get_if<import_servers>(&request.command);
+  const auto& servers = state_.catalog->servers;
+  const auto leased = order != nullptr && order->entries.size() == 1
+                          ? servers.find(order->entries.front().name)
+                          : servers.end();
+  if (leased != servers.end() && leased->second->entry.settings.lease &&
+      leased->second->sources.front() == order->source) {
+    renew_lease(leased->first);
+    if (!is_edited() && edits::is_identical(leased->second->entry, order->entries.front()))
+      return tell(request.from,
+                  control_reply{import_report{state_.catalog->stamp,
+                                              {{leased->first, import_action::unchanged}}}});
   }
   state_.gathering.edits.push_back({request});
 }
 
+bool supervisor::is_edited() const {
+  return !state_.gathering.edits.empty() ||
+         (state_.committing && !state_.committing->batch.edits.empty());
+}
+
 // -- Refreshing -----------------------------------------------------------------------------------
 
-void supervisor::begin_refresh(const refresh_servers& order, const operator_handle& from, const access& rights) {
+std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
+                                                 const operator_handle& from,
+                                                 const access& rights) {
   const auto seen = control_rules::visible_part(state_.catalog, rights);
   const auto& catalog = *seen;
   if (auto problem = unmet_expectation(order, catalog.stamp))
-    return tell(from, control_reply{std::move(*problem)});
+    return problem;
   std::set<std::string> servers;
   for (const auto& reference : order.servers) {
     auto id = edits::resolve(catalog, reference);
     if (!id)
-      return tell(from, control_reply{id.error()});
+      return id.error();
     servers.insert(std::move(*id));
   }
   if (order.servers.empty())
@@ -110,10 +140,12 @@ void supervisor::begin_refresh(const refresh_servers& order, const operator_hand
     if (servers.contains(key.server))
       drop_if_orphaned(key);
   state_.refreshes.push_back({from, servers, servers, catalog.stamp.digest, rights});
+  return std::nullopt;
 }
 
 /// It ends as a refresh does, since a child reads its lists once it is back.
-void supervisor::begin_restart(const std::string& id, const operator_handle& from, const access& rights) {
+void supervisor::begin_restart(const std::string& id, const operator_handle& from,
+                               const access& rights) {
   const auto revision = state_.catalog->servers.at(id)->revision;
   bool has_restarted = false;
   for (auto* const record : state_.children.of_server(id)) {
@@ -157,29 +189,32 @@ bool supervisor::is_being_read(const std::string& server) {
 // -- Reports --------------------------------------------------------------------------------------
 
 bool supervisor::is_ready() {
-  const bool is_edited = !state_.gathering.edits.empty() ||
-                         (state_.committing && !state_.committing->batch.edits.empty());
   const auto is_awaited = [&](const auto& entry) {
     return now() < entry.second.awaited_until && is_being_read(entry.first);
   };
   // A node that serves must not leave its balancer whenever a server is added.
   state_.was_ready =
-      state_.was_ready || (!is_edited && std::ranges::none_of(state_.notes, is_awaited));
+      state_.was_ready || (!is_edited() && std::ranges::none_of(state_.notes, is_awaited));
   return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
 }
 
 server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen) {
   const auto& notes = state_.notes[server->id];
-  const auto listed = seen.listings.find({server->id, ""});
   const auto is_serving = [](const child_record* record) {
     return record->state == child_state::running && record->grants > 0;
   };
-  server_status status{
-      .server = server,
-      .listed = listed == seen.listings.end() ? nullptr : listed->second,
-      .children = static_cast<std::size_t>(
-          std::ranges::count_if(state_.children.of_server(server->id), is_serving)),
-      .problem = notes.problem};
+  server_status status{.server = server,
+                       .listed = seen.find_listing({server->id, ""}),
+                       .children = static_cast<std::size_t>(std::ranges::count_if(
+                           state_.children.of_server(server->id), is_serving)),
+                       .problem = notes.problem};
+  for (auto listed = seen.listings.lower_bound({server->id, ""});
+       server->entry.settings.pin && listed != seen.listings.end() &&
+       listed->first.server == server->id;
+       ++listed)
+    for (const auto& tool : listed->second->components[family::tools])
+      if (tool.lifecycle == component_lifecycle::held)
+        status.held.emplace(tool.key, tool.reason);
   if (!status.problem && seen.damaged.contains(server->id))
     status.problem = damage_of(seen);
   if (status.problem && !notes.problem_is_partial)
@@ -200,7 +235,8 @@ fleet_report supervisor::report_on(const std::set<std::string>* servers, const a
   return report;
 }
 
-void supervisor::begin_census(const report_actors& order, const operator_handle& from) {
+std::optional<failure> supervisor::begin_census(const report_actors& order,
+                                                const operator_handle& from) {
   take_census census{.with_events = !order.id.empty(), .from = from};
   const auto enrol = [&](const inspectable_handle& member, const char* kind) {
     if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
@@ -215,11 +251,11 @@ void supervisor::begin_census(const report_actors& order, const operator_handle&
   for (const auto& [number, session] : state_.sessions)
     enrol(session, "session");
   if (census.roll.empty())
-    return tell(from,
-                control_reply{failure{failure_code::not_found,
-                                      fmt::format("no actor is called {}; see: fleetgate actors",
-                                                  shell_word(printable(order.id, 100)))}});
+    return failure{failure_code::not_found,
+                   fmt::format("no actor is called {}; see: fleetgate actors",
+                               shell_word(printable(order.id, 100)))};
   tell(state_.adapters.inspector, std::move(census));
+  return std::nullopt;
 }
 
 } // namespace fleetgate

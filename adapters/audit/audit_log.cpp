@@ -1,11 +1,10 @@
 #include "adapters/audit/audit_log.hpp"
 
+#include "adapters/audit/flood_guard.hpp"
 #include "messages/actor.hpp"
 #include "messages/text.hpp"
 
 #include <spdlog/spdlog.h>
-
-#include <unordered_map>
 
 namespace fleetgate {
 namespace {
@@ -21,7 +20,7 @@ public:
       host_(std::move(host)) {}
 
   void on(audit_entry entry) {
-    if (entry.kind != audit_kind::call && is_repeat(entry))
+    if (!floods_.admits(entry, now()))
       return;
     const bool is_urgent = entry.kind == audit_kind::change;
     if (gathered_.entries.size() < limits::unwritten_audit_entries || is_urgent)
@@ -35,7 +34,8 @@ public:
     if (change.entries.empty())
       return tell(change.to, std::move(change.reply));
     for (auto& entry : std::exchange(change.entries, {}))
-      add(std::move(entry));
+      if (floods_.admits(entry, now()))
+        add(std::move(entry));
     gathered_.confirmations.push_back(std::move(change));
     write_within({});
   }
@@ -49,11 +49,15 @@ public:
   void on(node_stopped /*notice*/) {
     // The sessions are closing, and their last entries are on their way.
     constexpr milliseconds last_entries_wait{10};
+    count_floods();
     gathered_.is_last = true;
     write_within(last_entries_wait);
   }
 
   void on(wake_up /*notice*/) {
+    if (floods_.due() <= now())
+      count_floods();
+    wake_by(floods_.due());
     if (is_writing_)
       return;
     if (now() < due_)
@@ -84,21 +88,11 @@ private:
         {system_clock::time_point{now().time_since_epoch() + clock_offset_}, std::move(entry)});
   }
 
-  /// Polling, and strangers, must not be able to push all else out of the log.
-  bool is_repeat(const audit_entry& entry) {
-    const bool is_strangers = entry.kind == audit_kind::denial && entry.principal.empty();
-    if (entry.kind != audit_kind::read && entry.kind != audit_kind::login && !is_strangers)
-      return false;
-    if (now() >= next_sweep_) {
-      std::erase_if(recorded_until_, [&](const auto& known) { return known.second <= now(); });
-      next_sweep_ = now() + limits::audit_repeat;
+  void count_floods() {
+    for (auto& count : floods_.close()) {
+      add(std::move(count));
+      write_within({});
     }
-    auto& until = recorded_until_[fmt::format("{}\n{}\n{}\n{}", entry.principal, entry.action,
-                                              entry.target, entry.detail)];
-    const bool repeats = now() < until;
-    if (!repeats)
-      until = now() + limits::audit_repeat;
-    return repeats;
   }
 
   void write_within(milliseconds pause) {
@@ -179,8 +173,7 @@ private:
   batch gathered_;
   time_point due_ = never;
   std::chrono::nanoseconds clock_offset_{};
-  std::unordered_map<std::string, time_point> recorded_until_;
-  time_point next_sweep_;
+  flood_guard floods_;
   std::optional<failure> last_problem_;
 
   bool is_writing_ = false;

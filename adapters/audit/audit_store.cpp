@@ -186,6 +186,10 @@ outcome<audit_report> audit_store::search(const audit_query& query) const {
     return sums.error();
   const record_filter filter{query, system_clock::now() - keep_.age};
   audit_report report{.next = sums->last_id, .lost = sums->lost};
+  std::size_t size = 0;
+  const auto has_room = [&] {
+    return report.records.size() < query.limit && size < limits::audit_page_bytes;
+  };
   const auto take_from = [&](std::string_view key, std::string_view batch) {
     if (key > batch_key(sums->last_id) || (!query.after && newest_time_in(batch) < filter.since()))
       return false;
@@ -193,10 +197,9 @@ outcome<audit_report> audit_store::search(const audit_query& query) const {
     if (!query.after)
       std::ranges::reverse(lines);
     for (const auto line : lines)
-      if (report.records.size() < query.limit && filter.takes(line) &&
-          id_of(line) > query.after.value_or(0))
-        report.records.emplace_back(line);
-    return report.records.size() < query.limit;
+      if (has_room() && filter.takes(line) && id_of(line) > query.after.value_or(0))
+        size += report.records.emplace_back(line).size();
+    return has_room();
   };
   using enum record_store::direction;
   if (auto problem =
@@ -206,7 +209,7 @@ outcome<audit_report> audit_store::search(const audit_query& query) const {
     return *problem;
   if (!query.after)
     std::ranges::reverse(report.records);
-  else if (report.records.size() == query.limit)
+  else if (!has_room())
     report.next = id_of(report.records.back());
   return report;
 }

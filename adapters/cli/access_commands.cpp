@@ -69,11 +69,13 @@ std::vector<std::string> warnings_in(const json::value& profiles) {
 status profiles(const context& command) {
   return report(command, {"GET", {"profiles"}}, [](const json::value& listed) {
     std::vector<std::vector<std::string>> rows{
-        {"PROFILE", "ROLE", "READ-ONLY", "CALLS/MIN", "GROUPS", "ALLOW", "DENY"}};
+        {"PROFILE", "ROLE", "READ-ONLY", "CALLS/MIN", "GROUPS", "REGISTER", "ALLOW", "DENY"}};
     for (const auto& rules : listed.at("profiles").as_array())
       rows.push_back({text_at(rules, "/name"), text_at(rules, "/role"),
                       rules.at("read_only") == true ? "yes" : "",
                       text_at(rules, "/calls_per_minute"), joined(rules.at("groups")),
+                      joined(rules.at("register")) +
+                          (rules.at("private_addresses") == true ? " (private addresses)" : ""),
                       joined(rules.at("allow")), joined(rules.at("deny"))});
     terminal::table(rows);
     for (const auto& warning : warnings_in(listed))

@@ -48,10 +48,14 @@ outcome<profile> read_profile(const std::string& name, const json::value& declar
     fields.complain(R"("role" must be "viewer", "operator", "admin" or "none")");
   read.role = role.value_or(control_role::none);
   const auto known = write_profile({.calls_per_minute = 1});
-  for (const auto& member : declared.get_object())
-    if (!known.contains(member.key()) && member.key() != "description")
-      fields.complain(
-          fmt::format(R"("{}" is not a key of a profile)", printable(member.key(), 100)));
+  for (const auto& [key, value] : declared.get_object()) {
+    if (!known.contains(key) && key != "description")
+      fields.complain(fmt::format(R"("{}" is not a key of a profile)", printable(key, 100)));
+    // Elsewhere these are forgiven, but here the guess could allow what was not meant.
+    if ((key == "allow" && value.is_null()) ||
+        (value.is_array() && !std::ranges::all_of(value.get_array(), &json::value::is_string)))
+      fields.complain(fmt::format(R"("{}" must be a list of strings)", printable(key, 100)));
+  }
   if (fields.problem())
     return fields.problem().value();
   return read;

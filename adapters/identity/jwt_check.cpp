@@ -6,13 +6,8 @@
 
 #include <boost/algorithm/string.hpp>
 #include <boost/json.hpp>
-#include <openssl/err.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
-
-#include <jwt.h>
 
 namespace fleetgate {
 namespace {
@@ -54,30 +49,13 @@ std::vector<std::string> texts_of(const json::value& claims, std::string_view na
 }
 
 std::optional<sys_seconds> time_of(const json::value& claims, std::string_view name) {
-  constexpr double far_future = 1e11;
+  // Later times would overflow a count of nanoseconds.
+  constexpr double far_future = 9e9;
   const auto* const claim = find_claim(claims, name);
   if (claim == nullptr || !claim->is_number())
     return std::nullopt;
   return sys_seconds{
       seconds{static_cast<std::int64_t>(std::clamp(claim->to_number<double>(), 0.0, far_future))}};
-}
-
-/// Null unless the signature is this key's under this algorithm. The claims are those that the
-/// library has verified, and not a second reading of the token.
-json::value verified_claims(const std::string& token, const signing_key& key,
-                            const std::string& algorithm) {
-  jwt_t* decoded = nullptr;
-  const int error =
-      jwt_decode(&decoded, token.c_str(), reinterpret_cast<const unsigned char*>(key.pem.data()),
-                 static_cast<int>(key.pem.size()));
-  ERR_clear_error();
-  if (error != 0)
-    return {};
-  const std::unique_ptr<jwt_t, decltype(&jwt_free)> owner{decoded, jwt_free};
-  const std::unique_ptr<char, decltype(&std::free)> claims{jwt_get_grants_json(decoded, nullptr),
-                                                           std::free};
-  return claims && jwt_alg_str(jwt_get_alg(decoded)) == algorithm ? parse_own_json(claims.get())
-                                                                  : json::value();
 }
 
 boost::system::result<jwt_identity, jwt_refusal>
@@ -88,6 +66,8 @@ identity_in(const json::value& claims, const provider_settings& provider, sys_se
     return jwt_refusal{"is from another issuer"};
   if (std::ranges::find_first_of(audiences, provider.audiences) == audiences.end())
     return jwt_refusal{"is for another audience"};
+  if (text_of(claims, "typ") == "ID" || !text_of(claims, "at_hash").empty())
+    return jwt_refusal{"is an ID token, and not an access token"};
   if (!expires || *expires <= now)
     return jwt_refusal{expires ? "has expired" : "has no expiry"};
   if (time_of(claims, "nbf") > now + limits::clock_skew)
@@ -112,16 +92,16 @@ boost::system::result<jwt_identity, jwt_refusal> check_jwt(const std::string& to
       std::ranges::count(token, '.') != 2)
     return jwt_refusal{"is not known"};
   const auto algorithm = text_of(header, "alg");
-  if (!algorithm.starts_with("RS") && !algorithm.starts_with("ES"))
-    return jwt_refusal{"is not signed with an RS or ES algorithm"};
+  if (!algorithm.starts_with("RS") && !algorithm.starts_with("PS") && !algorithm.starts_with("ES"))
+    return jwt_refusal{"is not signed with an RS, PS or ES algorithm"};
   const auto id = text_of(header, "kid");
   bool has_key = false;
   for (const auto& key : keys) {
     if ((!id.empty() && key.id != id) || std::ranges::count(key.algorithms, algorithm) == 0)
       continue;
     has_key = !id.empty();
-    if (const auto claims = verified_claims(token, key, algorithm); claims.is_object())
-      return identity_in(claims, provider, now);
+    if (const auto claims = key.verify(token))
+      return identity_in(parse_own_json(*claims), provider, now);
   }
   return jwt_refusal{"is not signed with a key of the provider", !has_key};
 }

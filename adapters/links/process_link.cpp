@@ -195,11 +195,12 @@ private:
 };
 
 outcome<kept_process> start(const server_entry& entry, const std::string& workspace,
-                            const std::vector<std::string>& hidden) {
+                            const private_files* hidden) {
   auto plan = plan_launch(entry, workspace);
   if (!plan)
     return plan.error();
-  plan->hidden = hidden;
+  if (hidden != nullptr)
+    plan->hidden = hidden->locate();
   auto process = start_kept_process(*plan);
   if (process)
     return process;
@@ -210,11 +211,11 @@ outcome<kept_process> start(const server_entry& entry, const std::string& worksp
 } // namespace
 
 void open_process_link(loop& home, io_context& io, open_link order,
-                       const std::vector<std::string>& private_paths) {
+                       const std::shared_ptr<const private_files>& secrets) {
   const auto started = std::make_shared<outcome<kept_process>>();
   auto work = [started, server = order.server, workspace = order.directory,
-               hidden = order.is_confined ? private_paths : std::vector<std::string>{}] {
-    *started = start(server->entry, workspace, hidden);
+               hidden = order.is_confined ? secrets : nullptr] {
+    *started = start(server->entry, workspace, hidden.get());
   };
   offload(io, std::move(work), [&home, &io, started, order = std::move(order)] {
     if (*started)

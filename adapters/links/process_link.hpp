@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/io/channel.hpp"
+#include "adapters/system/confinement.hpp"
 #include "messages/link_messages.hpp"
 #include "messages/loop.hpp"
 
@@ -8,6 +9,6 @@ namespace fleetgate {
 
 /// Starts the server's process off the loop, and links the child to its pipes.
 void open_process_link(loop& home, io_context& io, open_link order,
-                       const std::vector<std::string>& private_paths);
+                       const std::shared_ptr<const private_files>& secrets);
 
 } // namespace fleetgate

@@ -1,5 +1,6 @@
 #include "adapters/server/admission.hpp"
 
+#include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
 #include "messages/actor.hpp"
 #include "messages/audit_entry.hpp"
@@ -62,6 +63,38 @@ std::string challenge_for(const http::head& request, const gate& node) {
   if (const auto& scopes = node.tokens.provider().scopes; node.keys && !scopes.empty())
     challenge += fmt::format(R"(, scope="{}")", fmt::join(scopes, " "));
   return challenge;
+}
+
+std::size_t calls_in(const rpc_message& message) {
+  if (!message.is_request())
+    return 0;
+  if (message.method() == rpc_method::listen)
+    return raw::elements(raw::find(message.get("notifications"), "resourceSubscriptions")).size();
+  return message.method() == rpc_method::task_list || !target_key(message.method()).empty() ? 1 : 0;
+}
+
+std::optional<failure> take_calls(gate& node, const proof& proved, std::size_t calls,
+                                  time_point now) {
+  const auto most = proved.calls_per_minute;
+  const auto wait = node.rates.take(proved.caller.value().principal(), most, calls, now);
+  if (wait == milliseconds{})
+    return std::nullopt;
+  const auto advice =
+      calls <= most ? fmt::format("try again in {} s", std::chrono::ceil<seconds>(wait).count())
+                    : fmt::format("this request alone makes {}", calls);
+  return failure{failure_code::rate_limited,
+                 fmt::format("Your profile allows {} calls a minute; {}", most, advice),
+                 calls <= most};
+}
+
+void record_excess(const gate& node, const proof& proved, std::string_view action,
+                   std::string target) {
+  tell(node.audit, audit_entry{audit_kind::denial,
+                               proved.caller.value().principal(),
+                               std::string{action},
+                               std::move(target),
+                               {},
+                               to_string(failure_code::rate_limited)});
 }
 
 } // namespace
@@ -127,28 +160,40 @@ boost::json::object resource_metadata(const gate& node) {
   return metadata;
 }
 
-std::optional<failure> over_rate(gate& node, const proof& proved, const rpc_message* message,
-                                 std::size_t parts, time_point now) {
-  if (proved.calls_per_minute == 0)
-    return std::nullopt;
-  const auto key = message != nullptr ? target_key(message->method()) : "";
-  if (message != nullptr && (!message->is_request() || key.empty()))
-    return std::nullopt;
-  const auto& principal = proved.caller.value().principal();
-  const auto wait = node.rates.take(principal, proved.calls_per_minute, parts, now);
-  if (wait == milliseconds{})
-    return std::nullopt;
-  tell(node.audit,
-       audit_entry{.kind = audit_kind::denial,
-                   .principal = principal,
-                   .action =
-                       message != nullptr ? std::string{to_string(message->method())} : "batch",
-                   .target = key == "name" ? raw::text(message->get(key)) : "",
-                   .outcome = to_string(failure_code::rate_limited)});
-  return failure{failure_code::rate_limited,
-                 fmt::format("Your profile allows {} calls a minute; try again in {} s",
-                             proved.calls_per_minute, std::chrono::ceil<seconds>(wait).count()),
-                 true};
+std::optional<failure> charge(gate& node, const proof& proved, const from_client& single,
+                              time_point now) {
+  const auto& message = *single.message;
+  const auto calls = proved.calls_per_minute == 0 ? 0 : calls_in(message);
+  auto problem = calls == 0 ? std::nullopt : take_calls(node, proved, calls, now);
+  if (problem)
+    record_excess(node, proved, to_string(message.method()), raw::text(message.get("name")));
+  return problem;
+}
+
+std::optional<failure> charge(gate& node, const proof& proved, const batch_from_client& batch,
+                              time_point now) {
+  auto problem = proved.calls_per_minute == 0 ? std::nullopt
+                                              : take_calls(node, proved, batch.texts.size(), now);
+  if (problem)
+    record_excess(node, proved, "batch", {});
+  return problem;
+}
+
+bool charge(gate& node, const proof& proved, const intent::converse& talk, time_point now,
+            response& reply) {
+  std::optional<failure> problem;
+  if (const auto* const single = std::get_if<from_client>(&talk.message)) {
+    problem = charge(node, proved, *single, now);
+    if (problem && talk.present != nullptr)
+      reply.send_problem(*problem);
+    else if (problem)
+      reply.send(200, http::json_type, compose::failure_answer(*single->message, *problem));
+  } else if (const auto* const batch = std::get_if<batch_from_client>(&talk.message)) {
+    problem = charge(node, proved, *batch, now);
+    if (problem)
+      refuse_mcp(reply, 429, *problem);
+  }
+  return !problem;
 }
 
 } // namespace fleetgate

@@ -2,6 +2,7 @@
 
 #include "adapters/http/parser.hpp"
 #include "adapters/server/gate.hpp"
+#include "adapters/server/intent.hpp"
 #include "adapters/server/response.hpp"
 #include "messages/wire/rpc_message.hpp"
 
@@ -34,9 +35,14 @@ void send_refusal(response& reply, const http::head& request, const refusal& ref
 /// RFC 9728's document, which tells a client where to log in.
 boost::json::object resource_metadata(const gate& node);
 
-/// Counts a message against its caller's rate limit, if it is one that goes to a server. `message`
-/// is null for a batch of `parts`.
-std::optional<failure> over_rate(gate& node, const proof& proved, const rpc_message* message,
-                                 std::size_t parts, time_point now);
+/// Counts what goes to servers against its caller's rate limit. Gives the refusal, if there is one.
+std::optional<failure> charge(gate& node, const proof& proved, const from_client& single,
+                              time_point now);
+std::optional<failure> charge(gate& node, const proof& proved, const batch_from_client& batch,
+                              time_point now);
+
+/// The same over HTTP, where it writes the refusal. Returns whether the request may go on.
+bool charge(gate& node, const proof& proved, const intent::converse& talk, time_point now,
+            response& reply);
 
 } // namespace fleetgate

@@ -69,21 +69,24 @@ private:
   }
 
   void pass_on(rpc_message_ptr message) {
-    if (const auto problem = hastiness_of(message.get(), 1))
-      return write(compose::failure_answer(*message, *problem));
-    tell(session_, from_client{std::move(message), {self(), ++last_exchange_}});
+    from_client single{std::move(message), {self(), ++last_exchange_}};
+    if (const auto problem = rate_refusal(single))
+      return write(compose::failure_answer(*single.message, *problem));
+    tell(session_, std::move(single));
   }
 
-  void pass_on(std::vector<std::string> batch) {
-    if (const auto problem = hastiness_of(nullptr, batch.size()))
+  void pass_on(std::vector<std::string> texts) {
+    batch_from_client batch{std::move(texts), {self(), ++last_exchange_}};
+    if (const auto problem = rate_refusal(batch))
       return write(compose::error({}, rpc_code::invalid_request, *problem));
-    tell(session_, batch_from_client{std::move(batch), {self(), ++last_exchange_}});
+    tell(session_, std::move(batch));
   }
 
-  std::optional<failure> hastiness_of(const rpc_message* message, std::size_t parts) {
+  template <class Message>
+  std::optional<failure> rate_refusal(const Message& message) {
     if (profile_.empty())
       return std::nullopt;
-    return over_rate(*gate_, gate_->tokens.as_owner_with(profile_), message, parts, now());
+    return charge(*gate_, gate_->tokens.as_owner_with(profile_), message, now());
   }
 
   void on_end() {

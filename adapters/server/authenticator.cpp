@@ -30,7 +30,7 @@ authenticator::authenticator(const secret& owner_token, bool allows_anonymous,
                              provider_settings provider)
   : owner_digest_(sha256(owner_token.reveal())), allows_anonymous_(allows_anonymous),
     provider_(std::move(provider)) {
-  set_tokens({});
+  set_access({});
 }
 
 secret authenticator::mint_token() {
@@ -38,10 +38,13 @@ secret authenticator::mint_token() {
   return secret{"fg_" + to_hex(random_bytes(32))};
 }
 
-void authenticator::set_tokens(const std::vector<token_record>& tokens, profile_table profiles) {
+void authenticator::set_access(const std::vector<token_record>& tokens, profile_table profiles) {
   ++edition_;
   profiles_ = std::move(profiles);
   named_ = {{owner_digest_, {verified_caller{owner_principal}}}};
+  digests_ = {{std::string{owner_principal}, owner_digest_}};
+  for (const auto& token : tokens)
+    digests_.emplace(token.name, token.digest);
   for (const auto& token : tokens)
     named_.emplace(token.digest, proof{verified_caller{token.name, token.profile},
                                        token.expires == 0 ? sys_seconds::max()
@@ -75,9 +78,8 @@ proof authenticator::verify(std::string_view authorization) {
 const proof& authenticator::verify(std::string_view authorization, last_proof& last) {
   // In constant time, since a proxy's connection carries the tokens of many.
   const auto& known = last.authorization.reveal();
-  if (last.edition != edition_ || !last.proved.caller || known.size() != authorization.size() ||
-      CRYPTO_memcmp(known.data(), authorization.begin(), known.size()) != 0 ||
-      has_expired(last.proved))
+  if (!is_current(last) || known.size() != authorization.size() ||
+      CRYPTO_memcmp(known.data(), authorization.begin(), known.size()) != 0)
     last = {secret{std::string{authorization}}, verify(authorization), edition_};
   return last.proved;
 }
@@ -111,13 +113,20 @@ proof authenticator::as_owner_with(const std::string& profile) const {
   return grant({verified_caller{owner_principal, profile}});
 }
 
-bool authenticator::knows(const verified_caller& caller) const {
-  const auto is_theirs = [&](const auto& entry) {
-    return entry.second.caller == caller && !has_expired(entry.second);
-  };
-  return access::of(profiles_, caller).is_granted() &&
-         (caller.groups() != nullptr || caller.principal() == anonymous_principal ||
-          std::ranges::any_of(named_, is_theirs));
+bool authenticator::is_current(const last_proof& last) const {
+  return last.edition == edition_ && last.proved.caller && !has_expired(last.proved);
+}
+
+bool authenticator::knows(const verified_caller& caller, bool is_in_use) const {
+  if (!access::of(profiles_, caller).is_granted())
+    return false;
+  if (caller.groups() != nullptr || caller.principal() == anonymous_principal)
+    return true;
+  const auto digest = digests_.find(caller.principal());
+  if (digest == digests_.end())
+    return false;
+  const auto& token = named_.at(digest->second);
+  return token.caller == caller && (is_in_use || !has_expired(token));
 }
 
 } // namespace fleetgate

@@ -41,7 +41,7 @@ public:
 
   static secret mint_token();
 
-  void set_tokens(const std::vector<token_record>& tokens, profile_table profiles = {});
+  void set_access(const std::vector<token_record>& tokens, profile_table profiles = {});
   void set_keys(std::vector<signing_key> keys);
 
   [[nodiscard]] const provider_settings& provider() const { return provider_; }
@@ -53,8 +53,11 @@ public:
   /// The owner, held to a profile, if there is one of that name.
   [[nodiscard]] proof as_owner_with(const std::string& profile) const;
 
-  /// Whether a session of this caller may go on.
-  [[nodiscard]] bool knows(const verified_caller& caller) const;
+  /// Whether what a connection has proved still stands, with no need to check it again.
+  [[nodiscard]] bool is_current(const last_proof& last) const;
+
+  /// Whether a session of this caller may go on. With an expired token it finishes what is open.
+  [[nodiscard]] bool knows(const verified_caller& caller, bool is_in_use) const;
 
 private:
   [[nodiscard]] proof grant(proof proved) const;
@@ -69,6 +72,8 @@ private:
   /// Both by the token's digest, so the time that a look-up takes says nothing about any token.
   std::unordered_map<std::string, proof> named_;
   std::unordered_map<std::string, proof> verified_jwts_;
+  /// The digest of each named token.
+  std::unordered_map<std::string, std::string> digests_;
 };
 
 } // namespace fleetgate

@@ -123,6 +123,18 @@ public:
 private:
   enum class stage : std::uint8_t { reading, answering, lingering, gone };
 
+  /// Makes a callback that goes on with this request, unless the client has gone.
+  template <class Work>
+  auto later(Work work) {
+    return [this, alive = self(), work](const auto&... results) {
+      if (stage_ == stage::answering)
+        guarded([&] {
+          work(results...);
+          advance();
+        });
+    };
+  }
+
   static int status_of(answer_status status) {
     if (status == answer_status::ok)
       return 200;
@@ -155,7 +167,8 @@ private:
     if (!admitted && !admitted.error().may_await_keys)
       return refuse(admitted.error());
     target_ = admitted ? std::optional{*admitted} : std::nullopt;
-    body_.reserve(std::min<std::uint64_t>(request.content_length.value_or(0), body_limit()));
+    if (target_)
+      body_.reserve(std::min<std::uint64_t>(request.content_length.value_or(0), body_limit()));
     if (equals_ignoring_case(request.get("expect"), "100-continue"))
       stream_->output() << "HTTP/1.1 100 Continue\r\n\r\n";
   }
@@ -163,31 +176,40 @@ private:
   void on_body(std::string_view piece) override {
     if (body_.size() + piece.size() > body_limit())
       return refuse({413, compose::request_too_large()});
+    if (!target_ && gate_->unproven_bytes + piece.size() > limits::unproven_bytes)
+      return refuse({503, {failure_code::node_unavailable, "Too many tokens wait for keys", true}});
+    gate_->unproven_bytes += target_ ? 0 : piece.size();
     body_ += piece;
+  }
+
+  std::string take_body() {
+    gate_->unproven_bytes -= target_ ? 0 : body_.size();
+    return std::exchange(body_, {});
   }
 
   void on_complete() override {
     enter(stage::answering);
-    if (target_)
-      return serve();
     intent_ = intent::answered{};
-    gate_->keys->refresh([this, alive = self()] { guarded([this] { admit_with_new_keys(); }); });
+    // A token may have been revoked while a slow body came.
+    if (target_ && (!needs_token(*target_) || gate_->tokens.is_current(last_proof_)))
+      serve(take_body());
+    else if (target_)
+      admit_again();
+    else
+      gate_->keys->refresh(later([this] { admit_again(); }));
   }
 
-  void admit_with_new_keys() {
-    if (stage_ != stage::answering)
-      return;
-    if (const auto admitted = admit(parser_.current(), *gate_, last_proof_)) {
-      target_ = *admitted;
-      serve();
-    } else {
-      refuse(admitted.error());
-    }
-    advance();
+  void admit_again() {
+    const auto admitted = admit(parser_.current(), *gate_, last_proof_);
+    if (!admitted)
+      return refuse(admitted.error());
+    auto body = take_body();
+    target_ = *admitted;
+    serve(std::move(body));
   }
 
-  void serve() {
-    intent_ = read_intent(parser_.current(), std::exchange(body_, {}));
+  void serve(std::string body) {
+    intent_ = read_intent(parser_.current(), std::move(body));
     std::visit([this](auto& wanted) { carry_out(wanted); }, intent_);
   }
 
@@ -210,7 +232,11 @@ private:
   bool is_still_proved() {
     const auto authorization = last_proof_.authorization;
     const auto& proved = gate_->tokens.verify(authorization.reveal(), last_proof_);
-    recheck_at_ = now() + limits::watch_interval;
+    // A revocation ends a session by itself, but not a report that is being followed.
+    const seconds pause = lease_ ? limits::key_refresh : limits::watch_interval;
+    const auto left =
+        proved.expires - std::chrono::floor<seconds>(std::chrono::system_clock::now());
+    recheck_at_ = now() + std::min(pause, left);
     wake_by(recheck_at_);
     return proved.caller && proved.is_granted;
   }
@@ -236,7 +262,7 @@ private:
   /// The rest of the request is not parsed, so the connection cannot be used again.
   void refuse(const refusal& refused) {
     parser_.stop();
-    std::string{}.swap(body_);
+    take_body();
     reply_.reset(false, true);
     turn_away(refused);
     enter(stage::answering);
@@ -254,24 +280,8 @@ private:
     turn_away({403, {failure_code::authorization_denied, refused.reason}});
   }
 
-  /// Returns whether the caller's rate limit has refused it.
-  bool refuse_if_hasty(const intent::converse& talk) {
-    const auto* const single = std::get_if<from_client>(&talk.message);
-    const auto* const batch = std::get_if<batch_from_client>(&talk.message);
-    if (single == nullptr && batch == nullptr)
-      return false;
-    const auto problem =
-        over_rate(*gate_, last_proof_.proved, single != nullptr ? single->message.get() : nullptr,
-                  batch != nullptr ? batch->texts.size() : 1, now());
-    if (problem && single != nullptr && talk.present == nullptr)
-      reply_.send(200, http::json_type, compose::failure_answer(*single->message, *problem));
-    else if (problem)
-      turn_away({429, *problem});
-    return problem.has_value();
-  }
-
   void carry_out(const intent::converse& talk) {
-    if (refuse_if_hasty(talk))
+    if (!charge(*gate_, last_proof_.proved, talk, now(), reply_))
       return;
     const auto& [era, id, directory] = talk.session;
     if (era == session_kind::legacy)
@@ -352,11 +362,10 @@ private:
       prime_at_ = now() + limits::resumable_after;
       wake_by(prime_at_);
     }
-    if (last_proof_.proved.expires != std::chrono::sys_seconds::max() &&
-        (single != nullptr ? single->message->method() == rpc_method::listen
-                           : std::holds_alternative<open_stream>(talk.message))) {
-      recheck_at_ = now() + (last_proof_.proved.expires -
-                             std::chrono::floor<seconds>(std::chrono::system_clock::now()));
+    const bool is_stream = single != nullptr ? single->message->method() == rpc_method::listen
+                                             : std::holds_alternative<open_stream>(talk.message);
+    if (is_stream && last_proof_.proved.expires != std::chrono::sys_seconds::max()) {
+      recheck_at_ = now();
       wake_by(recheck_at_);
     }
     std::visit(
@@ -409,6 +418,7 @@ private:
     if (lease_ && !reply_.is_done())
       tell(lease_->session, exchange_dropped{exchange_});
     release_session();
+    take_body();
     enter(stage::gone);
     stream_->close();
   }

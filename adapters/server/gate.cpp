@@ -19,7 +19,7 @@ public:
   }
 
   void on(const tokens_changed& changed) {
-    gate_->tokens.set_tokens(changed.tokens, changed.profiles);
+    gate_->tokens.set_access(changed.tokens, changed.profiles);
     close_unknown();
     for (const auto& door : std::exchange(listeners_, {}))
       door->accept([&home = home(), shared = gate_](channel_ptr stream) {
@@ -36,7 +36,8 @@ public:
 
 private:
   void close_unknown() {
-    gate_->sessions.close_if([&](const auto& caller) { return !gate_->tokens.knows(caller); });
+    gate_->sessions.keep_if(
+        [&](const auto& caller, bool is_in_use) { return gate_->tokens.knows(caller, is_in_use); });
   }
 
   std::shared_ptr<gate> gate_;

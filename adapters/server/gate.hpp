@@ -34,6 +34,8 @@ struct gate {
   milliseconds session_idle;
   /// Null without an OpenID provider.
   std::shared_ptr<key_source> keys;
+  /// What requests that wait for those keys hold of their bodies.
+  std::size_t unproven_bytes = 0;
   rate_limiter rates;
   session_table sessions;
   /// Exchanges are numbered across connections, since several can share a session.

@@ -223,7 +223,7 @@ struct route_entry {
   control_role least_role;
   plan (*read)(const rest_call&);
   /// Such a route takes the connection for good, and so could not end with a token.
-  bool is_owners = false;
+  bool needs_owner = false;
 };
 
 using call = const rest_call&;
@@ -291,7 +291,7 @@ constexpr auto routes = std::to_array<route_entry>({
 });
 
 std::string_view needs_of(const route_entry& entry) {
-  return entry.is_owners ? owner_principal : to_string(entry.least_role);
+  return entry.needs_owner ? owner_principal : to_string(entry.least_role);
 }
 
 plan list_routes(const rest_call& /*call*/) {
@@ -309,7 +309,7 @@ plan list_routes(const rest_call& /*call*/) {
 /// A directory chooses where a local server starts, and what `${workspaceFolder}` opens to it.
 std::optional<intent::forbidden> bar(const route_entry& entry, const rest_call& asked,
                                      const proof& proved) {
-  if (entry.is_owners && !asked.caller.is_owner())
+  if (entry.needs_owner && !asked.caller.is_owner())
     return intent::forbidden{"Only the owner's token may do this"};
   if (proved.role < entry.least_role)
     return intent::forbidden{fmt::format("This needs the role {}", needs_of(entry))};

@@ -19,15 +19,18 @@ json::value describe(const std::optional<failure>& problem) {
   return problem ? json::value(to_json(*problem)) : json::value();
 }
 
-json::array left_out_of(const listing& listed) {
+json::array left_out_of(const listing& listed, const std::map<std::string, std::string>& held) {
   json::array left_out;
+  const auto add = [&](family which, const std::string& name, const std::string& reason) {
+    left_out.push_back(json::object{
+        {"kind", terms[which].noun}, {"name", printable(name, 200)}, {"reason", reason}});
+  };
   for (const auto which : families)
     for (const auto& part : listed.components[which])
-      if (part.lifecycle == component_lifecycle::rejected ||
-          part.lifecycle == component_lifecycle::held)
-        left_out.push_back(json::object{{"kind", terms[which].noun},
-                                        {"name", printable(part.key, 200)},
-                                        {"reason", part.reason}});
+      if (part.lifecycle == component_lifecycle::rejected)
+        add(which, part.key, part.reason);
+  for (const auto& [name, reason] : held)
+    add(family::tools, name, reason);
   return left_out;
 }
 
@@ -55,7 +58,7 @@ json::object describe(const server_status& status) {
   for (const auto which : families)
     described[boost::describe::enum_to_string(which, "")] = std::ranges::count(
         listed.components[which], component_lifecycle::served, &component::lifecycle);
-  described["left_out"] = left_out_of(listed);
+  described["left_out"] = left_out_of(listed, status.held);
   return described;
 }
 

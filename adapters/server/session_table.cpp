@@ -62,10 +62,12 @@ void session_table::close_unused_since(time_point time) {
   });
 }
 
-void session_table::close_if(const std::function<bool(const verified_caller&)>& is_barred) {
-  const auto is_theirs = [&](const session_lease& lease) { return is_barred(lease->caller); };
-  close_where(legacy_, is_theirs);
-  close_where(stateless_, is_theirs);
+void session_table::keep_if(const std::function<bool(const verified_caller&, bool)>& may_stay) {
+  const auto goes = [&](const session_lease& lease) {
+    return !may_stay(lease->caller, is_in_use(lease));
+  };
+  close_where(legacy_, goes);
+  close_where(stateless_, goes);
 }
 
 void session_table::make_room_for(const verified_caller& caller) {

@@ -38,7 +38,7 @@ public:
 
   void close_legacy(std::string_view id);
   void close_unused_since(time_point time);
-  void close_if(const std::function<bool(const verified_caller&)>& is_barred);
+  void keep_if(const std::function<bool(const verified_caller&, bool is_in_use)>& may_stay);
 
 private:
   void make_room_for(const verified_caller& caller);

@@ -17,7 +17,7 @@ struct process_plan {
   /// As NAME=VALUE.
   std::vector<std::string> environment;
   std::string directory;
-  /// Paths that a kept process must not reach.
+  /// What a kept process must not reach; see `confine`.
   std::vector<std::string> hidden;
 };
 

@@ -117,8 +117,10 @@ private:
     const auto nothing = [] { return descriptor{open("/dev/null", O_WRONLY | O_CLOEXEC)}; };
     // The link still leads to this very program after an upgrade has replaced its file.
     process_plan plan{"/proc/self/exe", {std::string{reaper_name}}, {}, "/"};
+    // The node's variables may be secrets, and every keeper would have a copy.
     for (const char* const* variable = environ; *variable != nullptr; ++variable)
-      plan.environment.emplace_back(*variable);
+      if (std::string_view{*variable}.starts_with("LD_"))
+        plan.environment.emplace_back(*variable);
     process_ = spawn_process(std::move(plan), {std::move(theirs), nothing(), nothing()});
     if (process_ > 0)
       socket_ = std::move(ours);

@@ -111,6 +111,9 @@ private:
       mp11::mp_for_each<members_of<Value>>([&](auto member) {
         auto& part = value.*member.pointer;
         constexpr bool is_needed = is_a<std::remove_cvref_t<decltype(part)>, std::shared_ptr>;
+        // What is empty has been left out, whatever its default.
+        if constexpr (requires { part.clear(); })
+          part.clear();
         if (const auto* const found = find_member(source, member.name, is_needed))
           read(*found, part);
       });

@@ -50,7 +50,7 @@ inline verified_caller caller_named(std::string_view principal,
                                     std::string_view profile = default_profile) {
   authenticator tokens{secret{std::string{owner_principal}}, false};
   if (principal != owner_principal)
-    tokens.set_tokens({{std::string{principal}, std::string{profile}, sha256(principal)}});
+    tokens.set_access({{std::string{principal}, std::string{profile}, sha256(principal)}});
   return tokens.verify(fmt::format("Bearer {}", principal)).caller.value();
 }
 

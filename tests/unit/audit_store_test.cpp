@@ -18,7 +18,7 @@ struct audit_fixture {
 
   void reopen() {
     store.reset();
-    store.emplace(*audit_store::open(scratch.path() / "audit", keep));
+    store.emplace(*audit_store::open(scratch / "audit", keep));
   }
 
   /// One batch, with a call of each of these principals.

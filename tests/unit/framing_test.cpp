@@ -126,12 +126,12 @@ TEST_CASE("only loopback and the public address pass as Host and Origin") {
 
 TEST_CASE("a connection's last proof does not outlive its token") {
   authenticator tokens{secret{"the owner's"}, false};
-  tokens.set_tokens({{"alice", "default", sha256("hers")}});
+  tokens.set_access({{"alice", "default", sha256("hers")}});
   last_proof last;
   CHECK(tokens.verify("Bearer hers", last).caller.value().principal() == "alice");
   CHECK_FALSE(tokens.verify("Bearer herz", last).caller.has_value());
   CHECK(tokens.verify("Bearer hers", last).caller.has_value());
-  tokens.set_tokens({});
+  tokens.set_access({});
   CHECK_FALSE(tokens.verify("Bearer hers", last).caller.has_value());
 }
 
