@@ -8,7 +8,7 @@ import * as legacy from '@modelcontextprotocol/sdk/client/index.js';
 import * as legacyHttp from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { modernVersion } from '../e2e/support/node.js';
-import { Sandbox } from '../e2e/support/sandbox.js';
+import { inSandbox } from './driver.js';
 
 const [era, url] = process.argv.slice(2);
 const { MCP_CONFORMANCE_SCENARIO: scenario, MCP_CONFORMANCE_CONTEXT: context } = process.env;
@@ -73,17 +73,11 @@ const scenarios = {
   'json-schema-ref-no-deref'() {},
 };
 
-let close;
-const box = new Sandbox({ after: (cleanup) => (close = cleanup) });
-// The suite sends this when a scenario takes too long.
-process.once('SIGTERM', () => close().finally(() => process.exit(1)));
-try {
+await inSandbox(async (box) => {
   const node = await box.serve({ scenario: { url, prefix: '' } }, { args: ['--anonymous'] });
   const status = await node.server('scenario');
   assert.notEqual(status.state, 'failed', JSON.stringify(status));
   box.onClose(() => client.close());
   await client.connect(new sdk.StreamableHTTPClientTransport(new URL(node.url)));
   await scenarios[scenario]((await client.listTools()).tools.map(({ name }) => name));
-} finally {
-  await close();
-}
+});

@@ -1,8 +1,8 @@
 // Runs the official suite, and judges the checks that it records.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import process from 'node:process';
 import { parse } from 'yaml';
 import { legacyVersion, modernVersion } from '../e2e/support/node.js';
@@ -27,10 +27,11 @@ export async function runSuite(box, args, env) {
   await once(program.child, 'close');
   const output = program.stdout + program.stderr;
   const checksOf = (scenario) => {
-    const pattern = new RegExp(`^(server-)?${scenario}-\\d{4}-`);
-    const folder = readdirSync(results).find((name) => pattern.test(name));
+    const group = join(results, dirname(scenario));
+    const pattern = new RegExp(`^(server-)?${basename(scenario)}-\\d{4}-`);
+    const folder = existsSync(group) && readdirSync(group).find((name) => pattern.test(name));
     assert.ok(folder, `${scenario} did not run\n${output}`);
-    return JSON.parse(readFileSync(join(results, folder, 'checks.json'), 'utf8'));
+    return JSON.parse(readFileSync(join(group, folder, 'checks.json'), 'utf8'));
   };
   return { status: program.status, output, checksOf };
 }
