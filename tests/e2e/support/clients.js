@@ -5,7 +5,7 @@ import * as modernStdio from '@modelcontextprotocol/client/stdio';
 import * as legacy from '@modelcontextprotocol/sdk/client/index.js';
 import * as legacyStdio from '@modelcontextprotocol/sdk/client/stdio.js';
 import * as legacyHttp from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ElicitRequestSchema, ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { modernVersion } from './node.js';
 import { fleetgate } from './sandbox.js';
 import { until } from './wait.js';
@@ -33,12 +33,12 @@ class Client {
   #received = [];
   #hasStream = false;
 
-  async open(box, { era = 'legacy', over = 'http', roots, ...place }) {
+  async open(box, { era = 'legacy', over = 'http', roots, onLink, ...place }) {
     Object.assign(this, { era, over });
     this.sdk = new sdks[era].Client(
       { name: 'fleetgate-tests', version: '1' },
       {
-        capabilities: roots ? { roots: {} } : {},
+        capabilities: { ...(roots && { roots: {} }), ...(onLink && { elicitation: { url: {} } }) },
         ...(era === 'modern' && { versionNegotiation: { mode: { pin: modernVersion } } }),
       },
     );
@@ -46,6 +46,11 @@ class Client {
       this.sdk.setRequestHandler(ListRootsRequestSchema, () => ({
         roots: roots.map((path) => ({ uri: pathToFileURL(path).href })),
       }));
+    if (onLink)
+      this.sdk.setRequestHandler(
+        era === 'modern' ? 'elicitation/create' : ElicitRequestSchema,
+        async ({ params }) => ({ action: await onLink(params) }),
+      );
     this.transport = over === 'http' ? this.#overHttp(box, place) : this.#overStdio(box, place);
     box.onClose(() => this.sdk.close());
     await this.sdk.connect(this.transport);
@@ -129,7 +134,8 @@ class Client {
 
 /**
  * Options: `era` and `over`; `roots` (directories) in the legacy era; `token` over HTTP, where null
- * sends none; `command`, `args`, `cwd` and `env` over stdio.
+ * sends none; `command`, `args`, `cwd` and `env` over stdio; `onLink`, which gives the `action` for
+ * a URL elicitation.
  */
 export function connect(box, options = {}) {
   return new Client().open(box, options);

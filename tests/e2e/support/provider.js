@@ -3,11 +3,12 @@ import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import OidcProvider from 'oidc-provider';
+import { Browser } from './browser.js';
 import { Issuer, SigningKey } from './issuer.js';
 
 export const scope = 'mcp';
 
-const hour = 3600;
+export const hour = 3600;
 // Making an RSA key is slow, so all providers of a test file begin with the same.
 const firstKey = new SigningKey('RS256');
 
@@ -27,9 +28,14 @@ export class Provider extends Issuer {
   /** Starts anew with these keys, of which the first signs. */
   useKeys(keys) {
     this.keys = keys;
-    const [{ alg }] = keys;
-    this.#handler = new OidcProvider(this.url, {
-      jwks: { keys: keys.map((key) => key.jwk('privateKey')) },
+    this.oidc = new OidcProvider(this.url, this.configuration());
+    this.#handler = this.oidc.callback();
+  }
+
+  configuration(resourceScope = scope) {
+    const [{ alg }] = this.keys;
+    return {
+      jwks: { keys: this.keys.map((key) => key.jwk('privateKey')) },
       clientDefaults: { id_token_signed_response_alg: alg },
       cookies: { keys: ['for tests only'] },
       scopes: ['openid', scope],
@@ -40,13 +46,13 @@ export class Provider extends Issuer {
         registration: { enabled: true },
         resourceIndicators: {
           getResourceServerInfo: () => ({
-            scope,
+            scope: resourceScope,
             accessTokenFormat: 'jwt',
             jwt: { sign: { alg } },
           }),
         },
       },
-    }).callback();
+    };
   }
 
   handle(request, response) {
@@ -64,7 +70,10 @@ export class Provider extends Issuer {
     const newClient = () => new Client({ name: 'fleetgate-tests', version: '1' });
     const refused = transport();
     await assert.rejects(newClient().connect(refused), UnauthorizedError);
-    await refused.finishAuth(await browse(authProvider, user));
+    const { authorizationUrl, redirectUrl } = authProvider;
+    const callback = await new Browser(user).authorize(authorizationUrl, redirectUrl);
+    assert.ok(callback.searchParams.has('code'), callback.href);
+    await refused.finishAuth(callback.searchParams.get('code'));
     const client = newClient();
     this.box.onClose(() => client.close());
     await client.connect(transport());
@@ -88,24 +97,4 @@ class Keyring {
   codeVerifier = () => this.#kept.verifier;
   saveCodeVerifier = (verifier) => (this.#kept.verifier = verifier);
   redirectToAuthorization = (url) => (this.authorizationUrl = url);
-}
-
-/** Fills in the provider's forms as a user with a browser would, and gives the code. */
-async function browse({ authorizationUrl, redirectUrl }, user) {
-  const cookies = new Map();
-  let [url, body] = [authorizationUrl, undefined];
-  while (!url.href.startsWith(redirectUrl)) {
-    const headers = { cookie: [...cookies.values()].join('; ') };
-    const method = body ? 'POST' : 'GET';
-    const response = await fetch(url, { method, body, headers, redirect: 'manual' });
-    for (const cookie of response.headers.getSetCookie())
-      cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
-    const [page, location] = [await response.text(), response.headers.get('location')];
-    const prompt = page.match(/name="prompt" value="(\w+)"/)?.[1];
-    assert.ok(location || prompt, page);
-    url = new URL(location ?? url, url);
-    body = prompt && new URLSearchParams({ prompt, login: user, password: 'any' });
-  }
-  assert.ok(url.searchParams.has('code'), url.href);
-  return url.searchParams.get('code');
 }

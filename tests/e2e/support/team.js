@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { modernMeta, modernVersion, requestText } from './node.js';
 import { until } from './wait.js';
 
@@ -31,6 +33,18 @@ export async function auditRecords(node, query = {}) {
   const answer = await node.http('GET', `/api/audit?${new URLSearchParams(query)}`);
   assert.equal(answer.status, 200, answer.text);
   return answer.json.records;
+}
+
+/**
+ * The text of each file in the data directory but the owner's token. Take it while the node runs,
+ * since its stores compress what they have written once they close.
+ */
+export function storedFiles({ data }) {
+  return Object.fromEntries(
+    readdirSync(data, { recursive: true })
+      .filter((name) => name !== 'owner.token' && statSync(join(data, name)).isFile())
+      .map((name) => [name, readFileSync(join(data, name), 'latin1')]),
+  );
 }
 
 /** The `headers` and `body` of a modern request. */
