@@ -27,6 +27,11 @@ const routes = [
   ['POST /api/refresh', 'operator', 404, { body: { servers: ['missing'] } }],
   ['PUT /api/registrations/*', 'none', 400, { body: {} }],
   ['DELETE /api/registrations/*', 'none', 404],
+  ['GET /api/logins', 'none', 200],
+  ['POST /api/logins/*', 'none', 400, { name: 'a' }],
+  ['GET /api/logins/*', 'none', 404, { name: 'a' }],
+  ['PUT /api/logins/*', 'none', 400, { name: 'a', body: { secrets: { KEY: 'value' } } }],
+  ['DELETE /api/logins/*', 'none', 404, { name: 'a' }],
   ['DELETE /api/servers/*', 'admin', 404],
   ['POST /api/servers/*/approve', 'admin', 404],
   ['POST /api/import', 'admin', 200, { body: { source: 'inventory' } }],
@@ -41,6 +46,20 @@ const routes = [
   ['POST /api/trace', 'owner', 200],
   ['POST /api/attach', 'owner', 101],
   ['POST /api/stop', 'admin', 202, { isFinal: true }],
+];
+
+/** Those for browsers and providers, which answer all callers alike. */
+const openRoutes = [
+  ['GET /healthz', 200],
+  ['GET /readyz', 200],
+  ['GET /.well-known/oauth-protected-resource/mcp', 200],
+  ['GET /client-metadata.json', 200],
+  ['POST /client-metadata.json', 405],
+  ['GET /login/unknown', 404],
+  ['POST /login/unknown', 404],
+  ['DELETE /login/unknown', 405],
+  ['GET /oauth/callback?state=unknown&code=any', 404],
+  ['POST /oauth/callback', 405],
 ];
 
 const [uri, taskId] = ['scripted://map', 'unknown'];
@@ -137,17 +156,19 @@ test('each route serves the roles that it is for, and refuses all others', async
   assert.equal((await node.program.ended()).status, 0);
 });
 
-test('only an admin names a directory, and only health and metadata need no token', async (t) => {
+test('only an admin names a directory, and only the open routes need no token', async (t) => {
   const { box, node, callers, strangers } = await serveRoles(t);
   for (const { who, role, token } of callers) {
     const { status } = await node.http('GET', `/api/tools?directory=${box.home}`, { token });
     assert.equal(status, ['admin', 'owner'].includes(role) ? 200 : 403, who);
   }
-  for (const { who, token, status } of strangers) {
-    for (const path of ['/healthz', '/readyz', '/.well-known/oauth-protected-resource/mcp'])
-      assert.equal((await node.http('GET', path, { token })).status, 200, `${path} with ${who}`);
+  for (const { who, token } of [...strangers, ...callers])
+    for (const [route, status] of openRoutes) {
+      const answer = await node.http(...route.split(' '), { token });
+      assert.equal(answer.status, status, `${route} with ${who}`);
+    }
+  for (const { who, token, status } of strangers)
     assert.equal((await node.http('GET', '/api/nothing', { token })).status, status, who);
-  }
 });
 
 /** The requests of each era for each method, in this session if it needs one. */
