@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import process from 'node:process';
 import { test } from 'node:test';
 import { ScriptedHttp } from './servers/scripted-http.js';
@@ -10,7 +8,15 @@ import { Issuer } from './support/issuer.js';
 import { Recording } from './support/recording.js';
 import { Sandbox } from './support/sandbox.js';
 import { remote, Scripted } from './support/servers.js';
-import { auditRecords, restart, serveTeam, Session, tokenFor, writeTeam } from './support/team.js';
+import {
+  auditRecords,
+  restart,
+  serveTeam,
+  Session,
+  storedFiles,
+  tokenFor,
+  writeTeam,
+} from './support/team.js';
 import { until } from './support/wait.js';
 
 /** Its server is unconfined, so that these tests also run where there are no user namespaces. */
@@ -98,6 +104,24 @@ test("refusals are recorded as denials, and a stranger's only once", async (t) =
     'guest resources/read scripted://safe not-found',
     'slow tools/call a__echo rate-limited',
   ]);
+});
+
+test("a flood of one principal's denials gives 120 records, and one that counts the rest", async (t) => {
+  const { box, node, guest } = await serveAudited(t);
+  for (let count = 0; count < 150; count++) await call(guest, 'a__wipe');
+  await call(
+    await Session.open(node, await tokenFor(node, 'other', { profile: 'guest' })),
+    'a__wipe',
+  );
+  const next = await restart(box);
+  const query = { kind: 'denial', limit: 1000 };
+  assert.deepEqual(await summaries(next, query), [
+    ...Array(120).fill('guest tools/call a__wipe not-found'),
+    'other tools/call a__wipe not-found',
+    'guest more',
+  ]);
+  const { detail } = (await auditRecords(next, query)).at(-1);
+  assert.equal(detail, '30 more in this minute were only counted');
 });
 
 test('logins and reads are recorded once, and changes each time', async (t) => {
@@ -306,11 +330,7 @@ test('no secret or payload is in a log, record, trace, answer or stored file', a
   for (const path of [...paths, ...actors.map(({ id }) => `actors/${id}`)])
     places[path] = (await node.http('GET', `/api/${path}`)).text;
   assert.match(places[paths[0]], /team-wiki__echo/);
-  // While the node runs, since its stores compress what they have written once they close.
-  for (const name of readdirSync(box.data, { recursive: true }))
-    if (name !== 'owner.token' && statSync(join(box.data, name)).isFile())
-      places[name] = readFileSync(join(box.data, name), 'latin1');
-  places.log = node.program.stderr;
+  Object.assign(places, storedFiles(box), { log: node.program.stderr });
   for (const [what, secret] of Object.entries({ ...planted, "owner's token": node.token }))
     for (const [place, text] of Object.entries(places))
       // A trace shows URIs whole.

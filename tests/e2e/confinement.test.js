@@ -74,6 +74,20 @@ testWithNamespaces('a data directory that is named through a link is hidden too'
     assert.deepEqual(await reachOf(guests, path), nothing);
 });
 
+testWithNamespaces('a data directory stays hidden when one above it is renamed', async (box) => {
+  box.directory('before');
+  renameSync(box.data, box.path('before/data'));
+  box.data = box.env.FLEETGATE_DATA_DIR = box.path('before/data');
+  const node = await box.serve({ a: scripted(box, 'a', script) });
+  const [early, late] = [await box.createToken('early'), await box.createToken('late')];
+  const running = await childOf(node, early);
+  await running('whoami');
+  renameSync(box.path('before'), box.path('after'));
+  for (const child of [running, await childOf(node, late)])
+    assert.deepEqual(await reachOf(child, box.path('after/data')), nothing);
+  assert.deepEqual(await reachOf(await childOf(node), box.path('after/data')), everything);
+});
+
 testWithNamespaces('key files outside the data directory read as empty', async (box) => {
   await box.serve({ a: scripted(box, 'a', script) });
   const token = await box.createToken('guest');

@@ -60,6 +60,18 @@ test("a change that one caller's child announces is held for that caller", async
   assert.equal(await client.text('a__send'), 'send');
 });
 
+test('a pinned server that starts again with a changed tool gets no call to it', async (t) => {
+  const { box, a, change } = await servePinned(t);
+  await change({ tools: [...original.tools, 'crash'] });
+  await box.run(['approve', 'a']);
+  const client = await connect(box);
+  assert.equal(await client.text('a__send'), 'send');
+  a.rewrite({ tools: [...changed.tools, 'crash'] });
+  assert.equal(failureOf(await client.call('a__crash')).delivered, true);
+  const { code, delivered } = failureOf(await client.call('a__send'));
+  assert.deepEqual([code, delivered, a.count('call send')], ['tool-quarantined', false, 1]);
+});
+
 test("servers names a tool that is held only for one caller's child", async (t) => {
   const { box, node, a } = await servePinned(t);
   const client = await (await connect(box)).listen();

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { test } from 'node:test';
 import { connect, eras, expectNotices, failureOf, namesOf } from './support/clients.js';
 import { Issuer, nowInSeconds } from './support/issuer.js';
@@ -7,7 +9,7 @@ import { greeting, requestText } from './support/node.js';
 import { Sandbox } from './support/sandbox.js';
 import { Scripted } from './support/servers.js';
 import { modernRequest, restart, serveTeam, Session, tokenFor, writeTeam } from './support/team.js';
-import { until } from './support/wait.js';
+import { patienceMs, until } from './support/wait.js';
 
 /** Unconfined, so that these tests also run where there are no user namespaces. */
 function server(box, name, script) {
@@ -327,6 +329,28 @@ test('each call in a batch counts against the rate limit', async (t) => {
   assert.equal(a.count('call look'), 4);
 });
 
+test('each URI that is subscribed to counts against the rate limit', async (t) => {
+  const box = new Sandbox(t);
+  const names = ['map', 'log', 'chart'];
+  const a = server(box, 'a', { tools: ['look'], resources: names });
+  const profiles = { slow: { calls_per_minute: 2 } };
+  const node = await serveTeam(box, { servers: { a: a.entry }, profiles });
+  const uris = names.map((name) => `scripted://${name}`);
+  const session = await sessionFor(node, 'slow');
+  const subscribe = (uri) => session.ask('resources/subscribe', { uri });
+  for (const uri of uris.slice(0, 2)) assert.deepEqual((await subscribe(uri)).result, {});
+  assert.equal((await subscribe(uris[2])).error.data.code, 'rate-limited');
+
+  const token = await tokenFor(node, 'modern', { profile: 'slow' });
+  const notifications = { resourceSubscriptions: uris.slice(0, 2) };
+  const listen = modernRequest('subscriptions/listen', { notifications });
+  await node.follow('/mcp', { method: 'POST', token, ...listen });
+  await a.sees('resources/subscribe', 4);
+  const { result } = (await node.mcp('tools/call', { name: 'a__look', token })).json;
+  assert.equal(failureOf(result).code, 'rate-limited');
+  assert.equal(a.count('resources/subscribe'), 4);
+});
+
 test('serve, import and profiles warn of each deny rule that matches nothing', async (t) => {
   const box = new Sandbox(t);
   const idle = ['a__wpie', 'server:c', 'scripted://nowhere'];
@@ -351,6 +375,8 @@ test('a fault in a profile fails the whole file', async (t) => {
     { deny: 'a' },
     { deny: [{}] },
     { deny: [''] },
+    { deny: [1] },
+    { allow: null },
     { deny: ['tools:a__echo'] },
     { read_only: 'yes' },
     { role: 'root' },
@@ -393,6 +419,18 @@ test('a declared default profile holds for plain tokens and anonymous callers', 
   for (const token of [null, await box.createToken('guest')])
     assert.deepEqual(await listsOf(node, token), ['b__look', 'b__tale', 'log']);
   assert.match((await listsOf(node, node.token))[0], /a__wipe/);
+});
+
+test('pruning a default profile is refused while it restricts anything', async (t) => {
+  const box = new Sandbox(t);
+  const servers = { a: server(box, 'a').entry };
+  const team = { servers, profiles: { default: { allow: ['a__echo'] } } };
+  const node = await serveTeam(box, { ...team, args: ['--anonymous'] });
+  const prune = (status) => box.run(['import', '--prune', writeTeam(box, { servers })], { status });
+  assert.match((await prune(1)).stdout, /default: refused.*its callers could use every server/);
+  assert.equal((await listsOf(node, null))[0], 'a__echo');
+  await box.run(['import', writeTeam(box, { servers, profiles: { default: {} } })]);
+  assert.match((await prune(0)).stdout, /default: removed/);
 });
 
 test('profiles survive a restart, and an export into another node', async (t) => {
@@ -446,6 +484,38 @@ test("revoking a token ends its streams and calls, and nobody else's", async (t)
   assert.notEqual((await call).status, 200);
   assert.equal((await node.mcp('tools/list', { token })).status, 401);
   assert.ok(owners.every(({ hasEnded }) => !hasEnded));
+});
+
+test("a token that is revoked between a request's head and its body is refused", async (t) => {
+  const box = new Sandbox(t);
+  const a = server(box, 'a');
+  const profiles = { admin: { role: 'admin' } };
+  const node = await serveTeam(box, { servers: { a: a.entry }, profiles });
+  const authorization = `Bearer ${await tokenFor(node, 'admin')}`;
+  const requests = {
+    '/api/tokens': { body: '{"name":"heir","profile":"admin"}' },
+    '/mcp': modernRequest('tools/call', { name: 'a__echo', arguments: { text: 'ahoy' } }),
+  };
+  const endings = [];
+  for (const [path, { headers, body }] of Object.entries(requests)) {
+    const outgoing = request(node.origin + path, {
+      method: 'POST',
+      agent: false,
+      headers: {
+        ...headers,
+        authorization,
+        accept: 'application/json, text/event-stream',
+        'content-type': 'application/json',
+        'content-length': body.length,
+        expect: '100-continue',
+      },
+    });
+    await once(outgoing, 'continue', { signal: AbortSignal.timeout(patienceMs) });
+    endings.push(async () => (await once(outgoing.end(body), 'response'))[0].resume().statusCode);
+  }
+  await box.run(['token', 'revoke', 'admin']);
+  assert.deepEqual(await Promise.all(endings.map((end) => end())), [401, 401]);
+  assert.deepEqual([(await box.json(['token', 'list'])).tokens, a.count('call echo')], [[], 0]);
 });
 
 test('at the expiry of a token or a JWT its streams end, and its calls finish', async (t) => {

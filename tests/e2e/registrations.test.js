@@ -12,6 +12,7 @@ const profiles = {
   wiki: { register: ['team-*'], private_addresses: true },
   outsider: { register: ['team-*'] },
   operator: { role: 'operator' },
+  narrow: { role: 'operator', private_addresses: true, deny: ['hidden'] },
   trusted: { role: 'operator', private_addresses: true },
 };
 
@@ -113,6 +114,14 @@ test("nobody changes, renews or ends another's server", async (t) => {
   await until('its own principal has moved it', () => elsewhere.requests.length > 0);
 });
 
+test('revoking a token removes the servers that it leases, and no others', async (t) => {
+  const { box, node, put } = await serveRegistry(t);
+  await put('team-wiki');
+  await put('team-other', {}, await tokenFor(node, 'other', { profile: 'wiki' }));
+  await box.run(['token', 'revoke', 'wiki']);
+  assert.deepEqual(await idsIn(node), ['team-other']);
+});
+
 test('a registration takes no command, and no other key of an entry', async (t) => {
   const { box, node, put } = await serveRegistry(t);
   const local = new Scripted(box, 'local');
@@ -169,4 +178,37 @@ test('an operator adds remote servers, but no command or ca_file, and replaces n
   await box.run(['add', 'owners', far.url]);
   assert.equal(await add('owners', { url: `${far.url}/other` }), 409);
   assert.deepEqual([await idsIn(node), local.journal], [['far', 'owners'], []]);
+});
+
+test('an operator gives a server no workspace and no prefix', async (t) => {
+  const { box, node, far } = await serveRegistry(t);
+  const token = await tokenFor(node, 'trusted');
+  for (const body of [
+    { name: 'far', entry: { url: far.url }, workspace: box.home },
+    { name: 'far', entry: { url: far.url, prefix: 'github' } },
+    { name: 'far', entry: { url: far.url, prefix: '' } },
+  ]) {
+    const { status, json } = await node.http('POST', '/api/servers', { token, body });
+    assert.deepEqual(
+      [status, json.detail],
+      [403, 'Only an admin can give a server a "workspace" or a "prefix"'],
+    );
+  }
+  assert.deepEqual(await idsIn(node), []);
+});
+
+test("an operator who guesses a hidden server's entry learns only that its name is taken", async (t) => {
+  const { box, node, far } = await serveRegistry(t);
+  const [author, token] = [await tokenFor(node, 'trusted'), await tokenFor(node, 'narrow')];
+  const add = (key, token) => {
+    const body = { name: 'hidden', entry: { url: far.url, headers: { 'X-Key': key } } };
+    return node.http('POST', '/api/servers', { token, body });
+  };
+  assert.equal((await add('right', author)).status, 201);
+  const { sources } = await node.probed('hidden');
+  const [right, wrong] = [await add('right', token), await add('wrong', token)];
+  assert.deepEqual([right.status, right.json.code, right.text], [409, 'name-taken', wrong.text]);
+  for (const detail of [box.root, far.port, 'trusted'])
+    assert.ok(!right.text.includes(detail), right.text);
+  assert.deepEqual((await node.server('hidden')).sources, sources);
 });
