@@ -40,6 +40,14 @@ struct rule {
                               glob == server.entry.name);
   }
 
+  /// Whether it could match a tool or prompt of a server whose lists are not known.
+  [[nodiscard]] bool may_name(const registration& server) const {
+    const auto fixed = glob.substr(0, glob.find('*'));
+    const auto stem = stem_of(server);
+    return kind != rule_kind::server && !is_for_uris() &&
+           (fixed.starts_with(stem) || (fixed != glob && stem.starts_with(fixed)));
+  }
+
   [[nodiscard]] bool is_for_uris() const {
     return kind == rule_kind::resource ||
            (kind == rule_kind::any && glob.find(':') != std::string_view::npos);
@@ -211,18 +219,21 @@ bool access::may_use_private_addresses() const {
          std::ranges::any_of(profiles_, &profile::private_addresses);
 }
 
-bool access::allows(const registration& server, family which, const component& part) const {
-  const auto is_denied_by = [&](const profile_ptr& held) {
+bool access::forbids(const registration& server, family which, const component& part) const {
+  return std::ranges::any_of(profiles_, [&](const profile_ptr& held) {
     return any_rule(held->deny,
                     [&](const rule& deny) { return denies(deny, server, which, part); });
-  };
+  });
+}
+
+bool access::allows(const registration& server, family which, const component& part) const {
   const auto is_granted_by = [&](const profile_ptr& held) {
     return any_rule(held->allow,
                     [&](const rule& allow) { return grants(allow, server, which, part); }) &&
            (!held->read_only || which != family::tools || declares_read_only(part));
   };
-  return is_unlimited_ || (std::ranges::any_of(profiles_, is_granted_by) &&
-                           std::ranges::none_of(profiles_, is_denied_by));
+  return is_unlimited_ ||
+         (std::ranges::any_of(profiles_, is_granted_by) && !forbids(server, which, part));
 }
 
 bool access::allows_uri(const registration& server, std::string_view uri) const {
@@ -237,6 +248,9 @@ bool access::shows(const registration& server, const listing* listed) const {
   };
   if (is_unlimited_ || has_rule(&profile::deny, &rule::covers))
     return is_unlimited_;
+  if (listed != nullptr && listed->traits.awaits_login &&
+      has_rule(&profile::allow, &rule::may_name))
+    return true;
   return has_rule(&profile::allow, &rule::opens) ||
          (listed != nullptr && any_part(*listed, [&](family which, const component& part) {
             return allows(server, which, part);

@@ -12,8 +12,8 @@
 
 namespace fleetgate {
 
-/// The one decision of what a caller may see and use. Its profiles combine: a deny rule of any wins,
-/// and otherwise one that allows is enough. With no profile, nothing is allowed.
+/// The one decision of what a caller may see and use. Its profiles combine: a deny rule of any
+/// wins, and otherwise one that allows is enough. With no profile, nothing is allowed.
 class access {
 public:
   static access of(const profile_table& profiles, const verified_caller& caller);
@@ -32,10 +32,14 @@ public:
 
   [[nodiscard]] bool allows(const registration& server, family which, const component& part) const;
 
+  /// Whether a deny rule matches.
+  [[nodiscard]] bool forbids(const registration& server, family which, const component& part) const;
+
   /// For a URI as the server knows it, listed or not.
   [[nodiscard]] bool allows_uri(const registration& server, std::string_view uri) const;
 
-  /// Whether the server exists for this caller. `listed` may be null.
+  /// Whether the server exists for this caller. `listed` may be null. One that awaits a login does
+  /// if a rule could allow something of it.
   [[nodiscard]] bool shows(const registration& server, const listing* listed) const;
 
 private:

@@ -80,12 +80,16 @@ struct server_traits {
   bool logs = false;
   bool takes_subscriptions = false;
   std::string instructions;
+  /// It shows nothing without a login, and the node lists a tool for that in its place.
+  bool awaits_login = false;
 
   bool operator==(const server_traits&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(server_traits, (),
                       (version, offers, announces_changes, completes, logs, takes_subscriptions,
-                       instructions))
+                       instructions, awaits_login))
+
+inline constexpr std::string_view login_tool = "login";
 
 /// All that one server lists in one scope. Generations share the listings that did not change.
 struct listing {

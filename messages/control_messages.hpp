@@ -123,6 +123,28 @@ struct revoke_token {
 };
 BOOST_DESCRIBE_STRUCT(revoke_token, (), (name))
 
+enum class login_action : std::uint8_t {
+  list,
+  /// Gives a link.
+  begin,
+  /// Answers when the login that has begun is made or given up.
+  await,
+  store,
+  end,
+};
+BOOST_DESCRIBE_ENUM(login_action, list, begin, await, store, end)
+
+/// Gets a `login_report`.
+struct manage_logins {
+  login_action action = login_action::list;
+  server_reference server;
+  /// Empty for the caller, or in an admin's list for all.
+  std::string principal;
+  /// To store.
+  secret_map secrets;
+};
+BOOST_DESCRIBE_STRUCT(manage_logins, (), (action, server, principal, secrets))
+
 /// Gets a `catalog_report`, before the node begins to stop.
 struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
@@ -130,7 +152,7 @@ BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 using control_command =
     std::variant<report_fleet, report_readiness, report_log, report_actors, report_catalog,
                  report_audit, import_servers, remove_server, approve_tools, refresh_servers,
-                 restart_server, create_token, revoke_token, stop_node>;
+                 restart_server, create_token, revoke_token, manage_logins, stop_node>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -139,12 +161,14 @@ enum class server_state : std::uint8_t {
   ready,
   running,
   failed,
+  /// Whoever asks has yet to log in to it.
+  login,
 };
-BOOST_DESCRIBE_ENUM(server_state, starting, ready, running, failed)
+BOOST_DESCRIBE_ENUM(server_state, starting, ready, running, failed, login)
 
 struct server_status {
   registration_ptr server;
-  /// Its common listing, or null if it has never been read.
+  /// What it lists for whoever asks, outside any workspace. Null if it has never been read.
   listing_ptr listed;
   server_state state = server_state::starting;
   std::size_t children = 0;
@@ -221,6 +245,25 @@ struct audit_report {
 };
 BOOST_DESCRIBE_STRUCT(audit_report, (), (records, next, lost))
 
+struct login_summary {
+  std::string server;
+  std::string principal;
+  std::string issuer;
+  std::vector<std::string> scopes;
+  /// The names alone.
+  std::vector<std::string> secrets;
+};
+BOOST_DESCRIBE_STRUCT(login_summary, (), (server, principal, issuer, scopes, secrets))
+
+struct login_report {
+  std::vector<login_summary> logins;
+  /// Of a login that has begun.
+  std::string url;
+  /// Why the server's lists could not be read under a new login.
+  std::optional<failure> problem;
+};
+BOOST_DESCRIBE_STRUCT(login_report, (), (logins, url, problem))
+
 struct refresh_report {
   /// The servers that were asked for.
   fleet_report fleet;
@@ -230,7 +273,7 @@ BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
 using control_report =
     std::variant<failure, fleet_report, readiness_report, log_report, actor_report, catalog_report,
-                 import_report, refresh_report, approval_report, audit_report>;
+                 import_report, refresh_report, approval_report, audit_report, login_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {

@@ -46,6 +46,14 @@ std::optional<std::string> from_base64(std::string_view text) {
   return to_base64(data) == text ? std::optional{std::move(data)} : std::nullopt;
 }
 
+std::string to_base64url(std::string_view data) {
+  auto text = to_base64(data);
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  std::erase(text, '=');
+  return text;
+}
+
 std::optional<std::string> from_base64url(std::string text) {
   std::ranges::replace(text, '-', '+');
   std::ranges::replace(text, '_', '/');

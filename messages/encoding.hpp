@@ -16,7 +16,8 @@ std::string to_base64(std::string_view data);
 /// Takes only the padded form that `to_base64` writes.
 std::optional<std::string> from_base64(std::string_view text);
 
-/// The form without padding that JWTs use.
+/// The form without padding that JWTs and PKCE use.
+std::string to_base64url(std::string_view data);
 std::optional<std::string> from_base64url(std::string text);
 
 } // namespace fleetgate

@@ -1,5 +1,7 @@
 #include "messages/failure.hpp"
 
+#include "messages/own_json.hpp"
+
 #include <boost/json.hpp>
 
 #include <algorithm>
@@ -13,10 +15,13 @@ std::string to_string(failure_code code) {
 }
 
 boost::json::object to_json(const failure& problem) {
-  return {{"code", to_string(problem.code)},
-          {"message", problem.message},
-          {"retryable", problem.retryable},
-          {"delivered", problem.delivered}};
+  boost::json::object members{{"code", to_string(problem.code)},
+                              {"message", problem.message},
+                              {"retryable", problem.retryable},
+                              {"delivered", problem.delivered}};
+  if (!problem.login_url.empty())
+    members["login_url"] = problem.login_url;
+  return members;
 }
 
 std::optional<failure> failure_from_json(const boost::json::value& value) {
@@ -33,7 +38,8 @@ std::optional<failure> failure_from_json(const boost::json::value& value) {
   std::ranges::replace(name, '-', '_');
   failure problem{.message = std::string{message.get_string()},
                   .retryable = member("/retryable") == true,
-                  .delivered = member("/delivered") == true};
+                  .delivered = member("/delivered") == true,
+                  .login_url = string_member(value, "login_url")};
   if (!boost::describe::enum_from_string(name.c_str(), problem.code))
     return std::nullopt;
   return problem;

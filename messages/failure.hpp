@@ -38,10 +38,10 @@ enum class failure_code : std::uint8_t {
 };
 BOOST_DESCRIBE_ENUM(failure_code, child_unavailable, child_busy, child_timeout, child_error,
                     circuit_open, missing_capability, too_large, rate_limited,
-                    authorization_required, authorization_denied, tool_quarantined, catalog_generation_stale,
-                    catalog_digest_mismatch, catalog_snapshot_incomplete, refresh_deadline_exceeded,
-                    reingestion_unreconciled, invalid_input, not_found, name_taken,
-                    store_unavailable, node_unavailable, internal_error)
+                    authorization_required, authorization_denied, tool_quarantined,
+                    catalog_generation_stale, catalog_digest_mismatch, catalog_snapshot_incomplete,
+                    refresh_deadline_exceeded, reingestion_unreconciled, invalid_input, not_found,
+                    name_taken, store_unavailable, node_unavailable, internal_error)
 
 /// The one way in which anything fails.
 struct failure {
@@ -52,10 +52,17 @@ struct failure {
   bool retryable = false;
   /// Whether the server may have seen the request.
   bool delivered = false;
+  /// Where the caller can log in to the server. It is for that caller's eyes alone.
+  std::string login_url;
 
   bool operator==(const failure&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(failure, (), (code, message, retryable, delivered))
+BOOST_DESCRIBE_STRUCT(failure, (), (code, message, retryable, delivered, login_url))
+
+/// Whether a user could mend it by logging in to the server.
+inline bool needs_login(const failure& problem) {
+  return problem.code == failure_code::authorization_required && problem.retryable;
+}
 
 template <class Value>
 using outcome = boost::system::result<Value, failure>;

@@ -38,6 +38,10 @@ using supervisor_handle = accepts<
     struct candidate_built,
     // The store has written a candidate, or could not.
     struct commit_acknowledged, struct commit_failed,
+    // A session's caller must log in to a server.
+    struct need_login,
+    // The vault has these logins, or one of them has changed.
+    struct logins_held, struct login_changed,
     // An operator wants something known or changed.
     struct control_request,
     // The authenticator wants the tokens, now and after each change.
@@ -77,6 +81,8 @@ using session_handle = accepts<
     struct view_ready, struct view_failed,
     // The list change that one of its calls caused has been published.
     struct lists_settled,
+    // Someone has logged in to a server, or has given up.
+    struct login_settled,
     // The client has gone, or the node is stopping.
     struct close_session,
     // How is it?
@@ -100,6 +106,8 @@ using child_handle = accepts<
     struct transfer_accepted,
     // An HTTP exchange has ended without its answer.
     struct transfer_failed,
+    // The link gives the server a user's token or secrets.
+    struct credentials_used,
     // The link has lines for the server's log.
     struct server_logged,
     // The supervisor wants the server's lists read.
@@ -164,6 +172,15 @@ using link_handle = accepts<
 using store_handle = accepts<
     // Write a candidate durably, and say what was written.
     struct commit>;
+
+/// Keeps users' logins to servers.
+using vault_handle = accepts<
+    // These are the servers and tokens now.
+    struct catalog_changed,
+    // The supervisor passes on that a session or an operator wants something of a login.
+    need_login, struct login_order,
+    // The catalog shows a change to a login.
+    login_settled>;
 
 /// Keeps what servers write to their logs.
 using log_handle = accepts<

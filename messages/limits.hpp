@@ -215,6 +215,25 @@ inline constexpr std::size_t audit_target_bytes = 512;
 /// Enough to show a whole changed description beside the old one.
 inline constexpr std::size_t diff_bytes = 32 * kibibyte;
 
+// -- Logins to servers ----------------------------------------------------------------------------
+
+/// How long a link lasts, and a browser may stay at a provider: time to find a second factor.
+inline constexpr seconds login_time{600};
+/// How often one link can be opened. Previews open it too.
+inline constexpr std::size_t login_attempts = 16;
+/// After a provider has failed, one user's calls share that failure for this long.
+inline constexpr seconds login_pause{2};
+/// How long before its end a token is renewed, at most, so that it does not end on its way.
+inline constexpr seconds token_margin{60};
+/// How long a client that the node has registered serves new logins.
+inline constexpr seconds registered_client_time{3600};
+/// For a token or a user's secret. Servers take no larger header.
+inline constexpr std::size_t credential_bytes = 16 * kibibyte;
+/// The form with a user's secrets, percent-encoded.
+inline constexpr std::size_t form_bytes = 128 * kibibyte;
+/// The tokens and secrets that a child keeps out of its server's words: the last few.
+inline constexpr std::size_t redacted_credentials = 16;
+
 // -- Inspection and traces ------------------------------------------------------------------------
 
 /// An actor remembers this many of its messages, and as many events of note.

@@ -25,8 +25,10 @@ struct open_link {
   child_handle child;
   /// The process must not reach the node's files or its socket.
   bool is_confined = false;
+  /// Whose login it is to use. Empty if it serves nobody, or all.
+  std::string principal;
 };
-BOOST_DESCRIBE_STRUCT(open_link, (), (server, directory, child, is_confined))
+BOOST_DESCRIBE_STRUCT(open_link, (), (server, directory, child, is_confined, principal))
 
 struct link_opened {
   link_handle link;
@@ -38,8 +40,17 @@ BOOST_DESCRIBE_STRUCT(link_opened, (), (link, process))
 struct link_closed {
   /// What the server did, to follow its name: "exited with status 1".
   std::string cause;
+  /// Why it was never opened, if that is for lack of its user's secrets.
+  std::optional<failure> refusal;
 };
-BOOST_DESCRIBE_STRUCT(link_closed, (), (cause))
+BOOST_DESCRIBE_STRUCT(link_closed, (), (cause, refusal))
+
+/// The server is about to be given these, so what it says must be kept clear of them. It may come
+/// before `link_opened`.
+struct credentials_used {
+  std::vector<secret> values;
+};
+BOOST_DESCRIBE_STRUCT(credentials_used, (), (values))
 
 struct close_link {};
 BOOST_DESCRIBE_STRUCT(close_link, (), ())

@@ -23,7 +23,9 @@ bool is_option_or_script(std::string_view argument) {
 
 } // namespace
 
-redactor::redactor(const launch& how) {
+redactor::redactor(const launch& how, const std::vector<secret>& others) {
+  for (const auto& other : others)
+    learn(other.reveal());
   if (const auto* const process = std::get_if<process_launch>(&how)) {
     for (const auto& argument : process->arguments)
       if (!is_option_or_script(argument.reveal()))
@@ -33,6 +35,8 @@ redactor::redactor(const launch& how) {
   } else {
     const auto& remote = std::get<remote_launch>(how);
     learn(remote.url.reveal());
+    if (remote.oauth.client_secret)
+      learn(remote.oauth.client_secret->reveal());
     for (const auto& [name, value] : remote.headers)
       learn(value.reveal());
   }

@@ -10,7 +10,8 @@ namespace fleetgate {
 /// Takes one server's secrets out of what that server says. Servers like to print their settings.
 class redactor {
 public:
-  explicit redactor(const launch& how);
+  /// `others` are a user's tokens and secrets.
+  explicit redactor(const launch& how, const std::vector<secret>& others = {});
 
   [[nodiscard]] std::string operator()(std::string text) const;
 

@@ -1,6 +1,7 @@
 #include "messages/registration.hpp"
 
 #include "messages/text.hpp"
+#include "messages/user_secrets.hpp"
 
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
@@ -49,6 +50,23 @@ complaint check_launch(const process_launch& process) {
   return std::nullopt;
 }
 
+complaint check_oauth(const remote_launch& remote) {
+  const auto& oauth = remote.oauth;
+  if (oauth != oauth_settings{} && has_own_authorization(remote))
+    return R"(it has both "oauth" and an Authorization of its own; keep one)";
+  if (oauth.client_secret && oauth.client_id.empty())
+    return R"("oauth.client_secret" needs a "client_id")";
+  if (oauth.is_machine && !oauth.client_secret)
+    return R"(client credentials need a "client_id" and a "client_secret" in "oauth")";
+  if (!std::ranges::all_of(oauth.scopes, is_scope))
+    return R"(a scope in "oauth.scopes" cannot hold quotes, or characters that are not ASCII)";
+  if (const auto issuer = boost::urls::parse_uri(oauth.issuer);
+      !oauth.issuer.empty() &&
+      (!issuer || issuer->encoded_host().empty() || issuer->has_userinfo()))
+    return R"("oauth.issuer" must be the provider's https:// address)";
+  return std::nullopt;
+}
+
 complaint check_launch(const remote_launch& remote) {
   const auto url = boost::urls::parse_uri(remote.url.reveal());
   if (!url || url->encoded_host().empty() ||
@@ -66,10 +84,18 @@ complaint check_launch(const remote_launch& remote) {
     if (printable(value.reveal()) != value.reveal())
       return fmt::format("the header \"{}\" holds a line break or a control character", name);
   }
-  return std::nullopt;
+  return check_oauth(remote);
 }
 
 } // namespace
+
+bool has_own_authorization(const remote_launch& remote) {
+  const auto url = boost::urls::parse_uri(remote.url.reveal());
+  return (url && url->has_userinfo()) ||
+         std::ranges::any_of(remote.headers, [](const auto& header) {
+           return equals_ignoring_case(header.first, "Authorization");
+         });
+}
 
 std::string server_id(std::string_view name, std::string_view workspace) {
   return workspace.empty() ? std::string{name} : fmt::format("{}@{}", name, workspace);
@@ -88,8 +114,8 @@ std::string public_target(const launch& how) {
 
 std::optional<failure> check_entry(const server_entry& entry) {
   const auto launch_complaint = std::visit([](auto& how) { return check_launch(how); }, entry.how);
-  for (const auto& found :
-       std::array{check_name(entry.name), check_settings(entry.settings), launch_complaint})
+  for (const auto& found : std::array{check_name(entry.name), check_settings(entry.settings),
+                                      launch_complaint, user_secrets::check(entry)})
     if (found)
       return failure{failure_code::invalid_input, *found};
   return std::nullopt;

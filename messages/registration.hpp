@@ -34,6 +34,26 @@ struct process_launch {
 };
 BOOST_DESCRIBE_STRUCT(process_launch, (), (command, arguments, environment, directory))
 
+/// What cannot be found out about a server's OAuth provider. Most entries need none of it.
+struct oauth_settings {
+  /// A client that was registered by hand.
+  std::string client_id;
+  std::optional<secret> client_secret;
+  /// To ask for these, and not for what the server suggests.
+  std::vector<std::string> scopes;
+  /// The only provider to use. Its host may be private.
+  std::string issuer;
+  /// The client gets tokens for itself, which serve all callers.
+  bool is_machine = false;
+  /// To register a client even where a metadata document would do, as a provider cannot fetch one
+  /// from a private network.
+  bool registers = false;
+
+  bool operator==(const oauth_settings&) const = default;
+};
+BOOST_DESCRIBE_STRUCT(oauth_settings, (),
+                      (client_id, client_secret, scopes, issuer, is_machine, registers))
+
 /// A server that the node reaches over Streamable HTTP or HTTP+SSE.
 struct remote_launch {
   secret url;
@@ -42,10 +62,14 @@ struct remote_launch {
   std::string ca_file;
   /// Someone other than an admin gave the address, so it must not lead into the node's own network.
   bool public_only = false;
+  oauth_settings oauth;
 
   bool operator==(const remote_launch&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(remote_launch, (), (url, headers, ca_file, public_only))
+BOOST_DESCRIBE_STRUCT(remote_launch, (), (url, headers, ca_file, public_only, oauth))
+
+/// Whether its headers or its URL give an `Authorization`, which leaves no room for a login's.
+bool has_own_authorization(const remote_launch& remote);
 
 using launch = std::variant<process_launch, remote_launch>;
 
@@ -93,7 +117,8 @@ struct server_settings {
 };
 BOOST_DESCRIBE_STRUCT(server_settings, (),
                       (prefix, isolation, timeout, max_timeout, start_timeout, idle_stop,
-                       max_concurrency, roots, unconfined, pin, lease, description, enabled_tools, disabled_tools))
+                       max_concurrency, roots, unconfined, pin, lease, description, enabled_tools,
+                       disabled_tools))
 
 /// A server as a user declares it.
 struct server_entry {

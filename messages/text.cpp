@@ -15,6 +15,12 @@ bool is_header_name(std::string_view text) {
   });
 }
 
+bool is_scope(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char character) {
+    return character > ' ' && character <= '~' && character != '"' && character != '\\';
+  });
+}
+
 bool is_utf8(std::string_view text) {
   return simdjson::validate_utf8(text);
 }

@@ -19,6 +19,9 @@ constexpr bool is_name_character(char character) {
 /// Whether HTTP allows this as the name of a header.
 bool is_header_name(std::string_view text);
 
+/// Whether OAuth allows this as one scope.
+bool is_scope(std::string_view text);
+
 bool is_utf8(std::string_view text);
 
 /// Makes a peer's text safe for a log, a terminal or JSON: valid UTF-8 on one line, with no

@@ -32,8 +32,8 @@ using listener_list = std::vector<std::shared_ptr<listener>>;
 /// nothing needs to be taken down in order.
 class process_end : public actor<process_end, host_handle> {
 public:
-  process_end(birth origin, io_context& io, trace::recorder& traces)
-    : actor(origin), io_(io), traces_(traces) {}
+  process_end(birth origin, io_context& io, trace::recorder& traces, const oauth::vault& accounts)
+    : actor(origin), io_(io), traces_(traces), accounts_(accounts) {}
 
   void on(node_stopped /*notice*/) {
     traces_.stop();
@@ -41,11 +41,12 @@ public:
   }
 
 private:
-  /// The sessions' last answers, and the end of a trace, are still on their way.
+  /// The sessions' last answers, the end of a trace and a renewed token may still be on their way.
   void exit_when_sent(milliseconds patience) {
     constexpr milliseconds pause{20};
     after(io_, pause, [this, alive = self(), left = patience - pause] {
-      if ((channel::total_backlog > 0 || traces_.is_busy()) && left > milliseconds{})
+      if ((channel::total_backlog > 0 || traces_.is_busy() || accounts_.is_busy()) &&
+          left > milliseconds{})
         return exit_when_sent(left);
       spdlog::info("stopped");
       std::quick_exit(0);
@@ -54,6 +55,7 @@ private:
 
   io_context& io_;
   trace::recorder& traces_;
+  const oauth::vault& accounts_;
 };
 
 std::optional<failure> prepare(serve_order& order) {
@@ -132,6 +134,7 @@ private:
       return problem;
     } else {
       address_ = (settings.tls_cert.empty() ? "http://" : "https://") + tcp->address;
+      is_loopback_ = tcp->is_loopback;
       listeners_.push_back(tcp->acceptor);
     }
     const auto local = listen_on_path(served_.io(), order_.files.socket());
@@ -148,23 +151,29 @@ private:
                        order_.files.owner_token().string());
   }
 
+  /// Empty if the node knows no address by which a browser could reach it.
+  [[nodiscard]] std::string browsers_url(const origin_policy& origins) const {
+    return origins.public_origin().empty() && is_loopback_ ? address_ : origins.public_origin();
+  }
+
   void assemble(const origin_policy& origins) {
     const auto& settings = order_.settings;
     const auto [audit, closer] = spawn_audit_log(
         served_, served_.io(), order_.files.audit(),
         {std::chrono::days{settings.audit_days}, settings.audit_mib * limits::mebibyte},
-        spawn<process_end>(served_, served_.io(), traces_));
+        spawn<process_end>(served_, served_.io(), traces_, accounts_));
+    auto& logins = logins_.emplace(served_.io(), accounts_, audit, browsers_url(origins));
     std::vector<std::string> private_paths{settings.secret_key_file, settings.tls_key,
                                            order_.files.root()};
     std::erase(private_paths, "");
-    const auto supervisor =
-        spawn_supervisor(served_, background_,
-                         {spawn_store(storage_, std::move(files_.store)),
-                          spawn_connector(served_, served_.io(), std::move(private_paths)),
-                          spawn_log_book(served_), spawn_inspector(served_), audit, closer},
-                         std::exchange(files_.catalog, nullptr),
-                         {settings.max_children, settings.max_principal_children,
-                          std::random_device{}(), can_confine_});
+    const auto supervisor = spawn_supervisor(
+        served_, background_,
+        {spawn_store(storage_, std::move(files_.store)),
+         spawn_connector(served_, served_.io(), private_paths, logins), spawn_log_book(served_),
+         spawn_inspector(served_), audit, closer, oauth::spawn_vault(served_, logins)},
+        std::exchange(files_.catalog, nullptr),
+        {settings.max_children, settings.max_principal_children, std::random_device{}(),
+         can_confine_});
     const auto shared = make_gate(supervisor, audit, origins);
     // Before the gate opens, so that no client can find the node ready without these servers.
     import_and_report(served_, supervisor,
@@ -192,7 +201,8 @@ private:
                                             origins,
                                             order_.files,
                                             start_trace,
-                                            seconds{settings.session_idle_s}});
+                                            seconds{settings.session_idle_s},
+                                            logins_.value()});
     if (!provider.issuer.empty()) {
       made->keys = std::make_shared<key_source>(
           served_.io(), provider, [&tokens = made->tokens](std::vector<signing_key> keys) {
@@ -211,8 +221,11 @@ private:
   event_loop served_{actors_.system(), &traces_};
   event_loop background_{actors_.system(), &traces_};
   event_loop storage_{actors_.system()};
+  oauth::vault accounts_{served_.io(), files_.store.credentials(), std::move(files_.credentials)};
+  std::optional<oauth::login_desk> logins_;
   listener_list listeners_;
   std::string address_;
+  bool is_loopback_ = false;
   std::optional<failure> http_problem_;
 };
 

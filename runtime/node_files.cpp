@@ -72,10 +72,12 @@ outcome<node_files> open_node_files(const serve_order& order) {
     return token.error();
   auto store = open_store(files, order.settings.secret_key_file);
   auto catalog = store ? store->read() : store.error();
-  if (!catalog)
-    return failure{catalog.error().code,
-                   fmt::format("{}: {}", files.root().string(), catalog.error().message)};
-  return node_files{std::move(*lock), std::move(*token), std::move(*store), std::move(*catalog)};
+  auto credentials = catalog ? store->credentials().read() : catalog.error();
+  if (!credentials)
+    return failure{credentials.error().code,
+                   fmt::format("{}: {}", files.root().string(), credentials.error().message)};
+  return node_files{std::move(*lock), std::move(*token), std::move(*store), std::move(*catalog),
+                    std::move(*credentials)};
 }
 
 } // namespace fleetgate

@@ -13,6 +13,7 @@ struct node_files {
   catalog_store store;
   /// Verified, and read before any child starts.
   snapshot_ptr catalog;
+  credential_table credentials;
 };
 
 /// Takes the lock, makes what a first start needs, and reads the catalog.

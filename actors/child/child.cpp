@@ -158,7 +158,8 @@ void child::fail_calls(const failure& problem, which_calls hit) {
     const auto call = state_.calls.take(id).value();
     tell(call.order.session,
          call_failed{call.order.exchange,
-                     {problem.code, problem.message, problem.retryable && !call.sent, call.sent}});
+                     {problem.code, problem.message, problem.retryable && !call.sent, call.sent,
+                      problem.login_url}});
   }
 }
 
@@ -374,8 +375,9 @@ failure child::named(failure problem) const {
   const auto& entry = state_.setup.server->entry;
   // What a server said follows a colon. It is cut only now, so that no part of a secret is left.
   const auto said = std::min(problem.message.find(": "), problem.message.size());
-  problem.message = fmt::format("{} {}{}", entry.name, problem.message.substr(0, said),
-                                printable(redactor{entry.how}(problem.message.substr(said)), 300));
+  problem.message = fmt::format(
+      "{} {}{}", entry.name, problem.message.substr(0, said),
+      printable(redactor{entry.how, state_.credentials.values}(problem.message.substr(said)), 300));
   return problem;
 }
 

@@ -28,12 +28,14 @@ struct child_setup {
   bool serves_calls = true;
   /// See `open_link`.
   bool is_confined = false;
+  /// Whose login it uses. Empty if it serves nobody, or all.
+  std::string principal;
   /// Seeds the jitter of its restarts.
   std::uint64_t seed = 0;
 };
 BOOST_DESCRIBE_STRUCT(child_setup, (),
                       (supervisor, connector, log, server, directory, may_give_roots, roots,
-                       roots_on_request, expect_legacy, serves_calls, is_confined, seed))
+                       roots_on_request, expect_legacy, serves_calls, is_confined, principal, seed))
 
 /// A child starts its server when it first has work, and keeps it running until it is retired.
 child_handle spawn_child(loop& home, child_setup setup);

@@ -42,6 +42,8 @@ struct child_data {
   time_point start_deadline = never;
   link_handle link;
   int process = 0;
+  /// The latest that its links have used.
+  credentials_used credentials;
   /// Ids of requests and numbers of transfers.
   std::uint64_t next_id = 1;
 
@@ -81,17 +83,19 @@ struct child_data {
   history past;
   /// The line of a starting server's log that best explains a failure.
   std::string last_words;
+  /// Whether the present link has ever been ready.
+  bool has_served = false;
   /// When the calls that an operator's restart waits for are failed.
   std::optional<time_point> restart_by;
   std::optional<time_point> retire_by;
 };
 BOOST_DESCRIBE_STRUCT(child_data, (),
-                      (setup, phase, phase_deadline, start_deadline, link, process, next_id,
-                       greeting, greetings, confirmation, roots_applied, traits, calls, lists,
-                       list_request_open, list_request_resent, is_unchecked, watch, callers,
+                      (setup, phase, phase_deadline, start_deadline, link, process, credentials,
+                       next_id, greeting, greetings, confirmation, roots_applied, traits, calls,
+                       lists, list_request_open, list_request_resent, is_unchecked, watch, callers,
                        binding, level, subscribed, listening, filter_changed, is_wanted, restarts,
                        circuit, health, tasks, holds_tasks, unused_since, past, last_words,
-                       restart_by, retire_by))
+                       has_served, restart_by, retire_by))
 
 /// child.cpp has its calls and lists, child_link.cpp its start and its end, child_supervision.cpp
 /// what keeps it healthy, and child_notices.cpp what the server sends of its own accord.
@@ -109,6 +113,7 @@ public:
   void on(const link_closed& closed);
   void on(const transfer_accepted& accepted);
   void on(const transfer_failed& failed);
+  void on(const credentials_used& used);
   void on(server_logged logged);
   void on(read_lists order);
   void on(const lists_settled& notice);
@@ -171,6 +176,7 @@ private:
   void warm_up();
   void open_watch();
   void fail_start(failure problem);
+  void await_login(const failure& problem);
   void close();
   void enter(link_phase phase, time_point deadline = never);
 

@@ -91,6 +91,7 @@ void child::advance_warm_up() {
   if (const auto warm = std::max(roots_done, stream_done); warm > now())
     return wake_by(warm);
   enter(link_phase::ready);
+  state_.has_served = true;
   state_.health.on_heard(now());
   state_.past.note(fmt::format("is ready, and speaks {}", to_string(state_.traits.version)), now());
   renew_subscriptions();
@@ -106,12 +107,13 @@ void child::enter(link_phase phase, time_point deadline) {
 
 void child::open() {
   state_.last_words.clear();
+  state_.has_served = false;
   state_.past.note_start(now());
   state_.start_deadline = now() + settings().start_timeout;
   enter(link_phase::opening);
   tell(state_.setup.supervisor, child_changed{self(), child_state::starting});
-  tell(state_.setup.connector,
-       open_link{state_.setup.server, state_.setup.directory, self(), state_.setup.is_confined});
+  tell(state_.setup.connector, open_link{state_.setup.server, state_.setup.directory, self(),
+                                         state_.setup.is_confined, state_.setup.principal});
 }
 
 void child::on(context_changed changed) {
@@ -197,9 +199,16 @@ void child::open_watch() {
   tell(state_.link, upstream::ask(id, rpc_method::listen, state_.traits.version, listen_filter()));
 }
 
+void child::on(const credentials_used& used) {
+  auto& known = state_.credentials.values;
+  const auto kept = std::min(known.size(), limits::redacted_credentials);
+  known.erase(known.begin(), known.end() - static_cast<std::ptrdiff_t>(kept));
+  known.insert(known.end(), used.values.begin(), used.values.end());
+}
+
 void child::on(server_logged logged) {
   // Only until the first call: after that the log may hold what another caller sent.
-  if (state_.phase <= link_phase::confirming) {
+  if (!state_.has_served) {
     const auto names_error = [](const std::string& line) {
       return boost::icontains(line, "error");
     };
@@ -215,10 +224,25 @@ void child::on(server_logged logged) {
 void child::fail_start(failure problem) {
   problem.delivered = false;
   problem = named(std::move(problem));
+  if (needs_login(problem))
+    return await_login(problem);
   if (!state_.last_words.empty())
     problem.message +=
         fmt::format(R"(; it said "{}"{})", state_.last_words, log_hint(*state_.setup.server));
   on_crash(std::move(problem));
+}
+
+/// That is no crash, and the link in the failure is for its callers alone.
+void child::await_login(const failure& problem) {
+  fail_calls(problem);
+  abandon_lists(problem);
+  state_.past.note("needs a login", now());
+  state_.is_wanted = false;
+  // Or a subscription would have it knock without a pause.
+  if (is_remote())
+    state_.restarts.on_crash(now(), state_.setup.seed, false);
+  tell(state_.setup.supervisor, child_changed{self(), child_state::failed});
+  close();
 }
 
 void child::close() {
@@ -247,6 +271,8 @@ void child::on(const link_closed& closed) {
   enter(link_phase::idle);
   if (phase == link_phase::closing)
     return;
+  if (closed.refusal)
+    return fail_start(*closed.refusal);
   if (state_.greeting && state_.greeting->opened_with_discover()) {
     // Some legacy servers exit on a request that they do not know. That is no crash.
     state_.setup.expect_legacy = true;

@@ -95,6 +95,7 @@ void child::recover(const failure& problem) {
   state_ = {.setup = std::move(broken.setup),
             .phase = broken.phase,
             .link = std::move(broken.link),
+            .credentials = std::move(broken.credentials),
             .next_id = broken.next_id,
             .greetings = broken.greetings + 1,
             .lists = std::move(broken.lists),

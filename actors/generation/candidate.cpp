@@ -79,10 +79,10 @@ public:
       if (const auto& server = next_.servers.at(key.server);
           server->revision == plan_.number || has_new_approvals(key.server))
         listed = readmit(server, *listed);
-    // The common scope sorts first, so a private listing is compared with the newest common one.
+    // A wider scope sorts first, so a private listing is compared with the newest one above it.
     for (const auto& [key, change] : plan_.listings)
       apply(key, change);
-    drop_private_listings_like_the_common();
+    drop_listings_like_the_wider();
 
     const auto& base = *plan_.base;
     next_.stamp = stamp_of(next_, base.stamp.number);
@@ -133,7 +133,9 @@ private:
     if (server == next_.servers.end() || server->second->revision != change.server_revision)
       return;
     const auto own = next_.find_listing(key);
-    const auto old = own ? own : next_.find_listing({key.server, ""});
+    auto old = next_.listing_for(key);
+    if (old && old->traits.awaits_login)
+      old = nullptr;
     listing fresh{.server_revision = change.server_revision, .traits = change.lists.traits};
     for (const auto which : families) {
       if (const auto& pages = change.lists.pages[which])
@@ -150,12 +152,12 @@ private:
       next_.listings[key] = std::move(sealed);
   }
 
-  void drop_private_listings_like_the_common() {
+  void drop_listings_like_the_wider() {
     std::erase_if(next_.listings, [&](const auto& entry) {
       const auto& [key, listed] = entry;
-      const auto common = key.scope.empty() ? nullptr : next_.find_listing({key.server, ""});
-      return common && common->digests == listed->digests &&
-             common->traits.instructions == listed->traits.instructions;
+      const auto wider = key.scope.empty() ? nullptr : next_.listing_for(key.wider());
+      return wider && wider->digests == listed->digests &&
+             wider->traits.instructions == listed->traits.instructions;
     });
   }
 
@@ -184,14 +186,15 @@ private:
         part.reason = fmt::format("an earlier one has the same \"{}\"", terms[which].key);
       }
       if (part.lifecycle == component_lifecycle::served && is_named(which)) {
-        if (which == family::tools && is_disabled(server->entry.settings, part.key))
+        if (which == family::tools && !traits.awaits_login &&
+            is_disabled(server->entry.settings, part.key))
           part.lifecycle = component_lifecycle::disabled;
         else
           part.public_name = names_of(which).claim(server, part.key);
       }
       admitted.push_back(std::move(part));
     }
-    if (which == family::tools)
+    if (which == family::tools && !traits.awaits_login)
       hold_unapproved(*server, admitted);
     return admitted;
   }

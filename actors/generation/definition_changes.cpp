@@ -16,7 +16,9 @@ void write_diff(std::string& out, const std::string& path, std::string_view befo
                 std::string_view after) {
   if (before == after || out.size() > limits::diff_bytes)
     return;
-  const auto has_members = [](std::string_view value) { return value.empty() || raw::is_object(value); };
+  const auto has_members = [](std::string_view value) {
+    return value.empty() || raw::is_object(value);
+  };
   std::map<std::string, std::pair<std::string_view, std::string_view>> members;
   if (has_members(before) && has_members(after)) {
     for (const auto& [key, value] : raw::members(before))
@@ -41,7 +43,7 @@ audit_entry change_of(const listing_key& key, const component* before, const com
   const auto* const action = before != nullptr ? "changed" : "added";
   const bool is_held = after != nullptr && after->lifecycle == component_lifecycle::held;
   return {.kind = audit_kind::definition,
-          .principal = key.scope.substr(0, key.scope.find('/')),
+          .principal = key.principal(),
           .action = after != nullptr ? action : "removed",
           .target = printable(tool.public_name.empty() ? tool.key : tool.public_name, 200),
           .server = key.server,
@@ -54,19 +56,19 @@ audit_entry change_of(const listing_key& key, const component* before, const com
 std::vector<audit_entry> definition_changes(const snapshot& before, const snapshot& after) {
   std::vector<audit_entry> changes;
   for (const auto& [key, listed] : after.listings) {
-    auto old = before.listings.find(key);
-    if (old == before.listings.end())
-      old = before.listings.find({key.server, ""});
-    if (old == before.listings.end() || before.damaged.contains(key.server) ||
-        old->second->digests[family::tools] == listed->digests[family::tools])
+    const auto old = before.listing_for(key);
+    if (!old || old->traits.awaits_login || listed->traits.awaits_login ||
+        before.damaged.contains(key.server) ||
+        old->digests[family::tools] == listed->digests[family::tools])
       continue;
     std::map<std::string_view, std::pair<const component*, const component*>> tools;
-    for (const auto& tool : std::views::reverse(old->second->components[family::tools]))
+    for (const auto& tool : std::views::reverse(old->components[family::tools]))
       tools[tool.key].first = &tool;
     for (const auto& tool : std::views::reverse(listed->components[family::tools]))
       tools[tool.key].second = &tool;
     for (const auto& [name, versions] : tools)
-      if (const auto [was, is] = versions; was == nullptr || is == nullptr || was->digest != is->digest)
+      if (const auto [was, is] = versions;
+          was == nullptr || is == nullptr || was->digest != is->digest)
         changes.push_back(change_of(key, was, is));
   }
   return changes;

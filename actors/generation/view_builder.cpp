@@ -83,7 +83,8 @@ std::optional<std::string> publish(catalog_view& view, family which, const route
   return which == family::tools ? link_app(view, server, listed) : listed;
 }
 
-std::vector<std::string> publish_all(catalog_view& view, family which, const std::vector<route>& servers) {
+std::vector<std::string> publish_all(catalog_view& view, family which,
+                                     const std::vector<route>& servers) {
   std::vector<std::string> definitions;
   for (const auto& server : servers) {
     for (const auto& part : server.listed->components[which]) {
@@ -91,7 +92,9 @@ std::vector<std::string> publish_all(catalog_view& view, family which, const std
       if (part.lifecycle != component_lifecycle::served && !is_held)
         continue;
       const bool is_allowed =
-          view.servers.contains(server.server->id) && view.rights.allows(*server.server, which, part);
+          view.servers.contains(server.server->id) &&
+          (server.listed->traits.awaits_login ? !view.rights.forbids(*server.server, which, part)
+                                              : view.rights.allows(*server.server, which, part));
       if (is_allowed && !is_held) {
         if (auto definition = publish(view, which, server, part))
           definitions.push_back(std::move(*definition));
@@ -120,6 +123,17 @@ void route_names_known_to_apps(catalog_view& view) {
   for (const auto& [name, way] : bare)
     if (bare.count(name) == 1)
       view.routes[family::tools].emplace(name, way);
+}
+
+/// Unlisted, a login tool goes on working, for a client with an old list or a user with a new
+/// account.
+void route_login_tools(catalog_view& view, const snapshot& catalog) {
+  for (const auto& [id, server] : view.servers)
+    if (const auto common = catalog.find_listing({id, ""}); common && common->traits.awaits_login)
+      for (const auto& tool : common->components[family::tools])
+        if (!view.rights.forbids(*server.server, family::tools, tool))
+          view.routes[family::tools].emplace(
+              tool.public_name, route{server.server, common, bytes{raw::quote(tool.key)}});
 }
 
 void rank_templates(catalog_view& view) {
@@ -177,14 +191,16 @@ std::vector<listing_key> select_listings(const snapshot& catalog, const audience
     // Most servers have no private listing, and a key costs a hash.
     if (const auto next = catalog.listings.upper_bound(key);
         next != catalog.listings.end() && next->first.server == server->id)
-      if (listing_key own{server->id, isolation_key(*server, who)}; catalog.listings.contains(own))
-        key = std::move(own);
+      key.scope = isolation_key(*server, who);
+    while (!key.scope.empty() && !catalog.listings.contains(key))
+      key = key.wider();
     selection.push_back(std::move(key));
   }
   return selection;
 }
 
-catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection, const access& rights) {
+catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection,
+                            const access& rights) {
   auto view = std::make_shared<catalog_view>();
   view->rights = rights;
   view->damage = damage_of(catalog);
@@ -215,6 +231,7 @@ catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_k
   auto tools = publish_all(*view, family::tools, servers);
   view->legacy_tools =
       drop_modern_output_schemas(tools) ? render(tools) : view->lists[family::tools];
+  route_login_tools(*view, catalog);
   route_names_known_to_apps(*view);
   return view;
 }

@@ -27,7 +27,13 @@ inline std::string_view roots_brought_by(const rpc_message& request) {
 std::optional<std::string> missing_capability(std::string_view capabilities, rpc_method method,
                                               std::string_view params);
 
-/// Says so in words.
+/// Whether the modern era lets such a request be answered with `input_required`.
+constexpr bool can_ask_during(rpc_method method) {
+  return method == rpc_method::tools_call || method == rpc_method::prompts_get ||
+         method == rpc_method::resources_read;
+}
+
+/// Says that a capability is missing.
 std::string lacks(std::string_view capability);
 
 /// A request as it stands in `inputRequests`.

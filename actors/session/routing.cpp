@@ -132,6 +132,10 @@ bool is_denied(const catalog_view& view, const rpc_message& request) {
 
 outcome<destination> last_resort(const catalog_view& view, const rpc_message_ptr& request,
                                  failure otherwise) {
+  if (const auto [key, name] = target_of(*request); key == "name" && !view.withheld.contains(name))
+    for (const auto& [id, way] : view.servers)
+      if (way.listed->traits.awaits_login && name.starts_with(way.server->prefix + "__"))
+        return destination{&way};
   const auto sole = view.servers.find(view.sole_resource_server);
   if (sole == view.servers.end() || target_key(request->method()) != "uri" ||
       otherwise.code != failure_code::not_found || is_denied(view, *request))

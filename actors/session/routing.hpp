@@ -33,7 +33,8 @@ named_target target_of(const rpc_message& request);
 /// Whether a request that leads nowhere names something that exists for others.
 bool is_denied(const catalog_view& view, const rpc_message& request);
 
-/// Where a URI goes that nothing routes and nobody was given, if only one server could have it.
+/// Where a URI goes that nothing routes and nobody was given, if only one server could have it. A
+/// name goes, with no target, to the server that might list it after a login.
 outcome<destination> last_resort(const catalog_view& view, const rpc_message_ptr& request,
                                  failure otherwise);
 

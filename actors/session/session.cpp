@@ -140,7 +140,14 @@ bool session::advance(std::uint64_t number, open_request& open) {
                                                state_.view->instructions)});
     return state_.view != nullptr;
   }
-  if (awaits_workspace(request))
+  if (!request.message->get("inputResponses").empty())
+    take_login_answer(open, now());
+  if (open.login && !open.login->is_accepted) {
+    record(open, to_string(failure_code::authorization_denied));
+    reply(request, open.fail({failure_code::authorization_denied, "The user declined to log in"}));
+    return true;
+  }
+  if (awaits_workspace(request) || (open.login && awaits_login(*open.login)))
     return false;
   if (!state_.view->damage && !target_key(method).empty())
     if (auto found = find_destination(*state_.view, request.message, state_.references))
@@ -183,6 +190,8 @@ void session::on(const reference_found& found) {
 }
 
 bool session::dispatch(std::uint64_t number, open_request& open, destination found) {
+  if (found.way->listed->traits.awaits_login)
+    return ask_for_login(number, open, found);
   const auto& request = open.request;
   const auto& message = *request.message;
   auto headers = parameter_headers(*found.way, message, request.headers);
@@ -277,6 +286,8 @@ void session::on(call_failed failed) {
     return;
   if (state_.parked_away(number))
     state_.parked.at(number).ending = std::move(failed);
+  else if (!failed.problem.login_url.empty())
+    offer_link(number, found->second, failed.problem);
   else
     fail(number, failed.problem);
 }

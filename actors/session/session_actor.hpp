@@ -11,6 +11,7 @@
 #include "messages/audit_entry.hpp"
 #include "messages/catalog_messages.hpp"
 #include "messages/fleet_actor.hpp"
+#include "messages/login_messages.hpp"
 
 #include <set>
 
@@ -43,13 +44,22 @@ BOOST_DESCRIBE_STRUCT(input_round, (), (responses, awaited, request_state, deadl
 enum class request_stage : std::uint8_t {
   /// It waits for a view, for roots or for its child, and is tried again when any of them comes.
   held,
-  /// The supervisor is being asked where its link or task came from.
+  /// The supervisor is being asked where its link or task came from, or for a login.
   looking_up,
   at_child,
   /// A legacy client is being asked for input.
   at_client,
 };
 BOOST_DESCRIBE_ENUM(request_stage, held, looking_up, at_child, at_client)
+
+/// What a client has said to a login link.
+struct login_answer {
+  std::string server;
+  bool is_accepted = false;
+  /// Until when the request waits for the user.
+  time_point deadline;
+};
+BOOST_DESCRIBE_STRUCT(login_answer, (), (server, is_accepted, deadline))
 
 struct open_request {
   client_request request;
@@ -65,6 +75,10 @@ struct open_request {
   int input_rounds = 0;
   /// What a legacy server asked for in vain, which explains a failure that follows.
   std::string lacked_capability;
+  /// It calls a login tool, and so has a link for its result.
+  bool asks_for_link = false;
+  /// Set once it has been given a link to open. It gets no second.
+  std::optional<login_answer> login;
 
   /// Once the server has asked for input, it has seen the call, whatever becomes of a later round.
   [[nodiscard]] to_client fail(failure problem) const {
@@ -75,7 +89,7 @@ struct open_request {
 };
 BOOST_DESCRIBE_STRUCT(open_request, (),
                       (request, began, stage, slot, child, target, was_looked_up, needs_own_child,
-                       input_rounds, lacked_capability))
+                       input_rounds, lacked_capability, asks_for_link, login))
 
 /// A request of the node's to a legacy client.
 struct open_question {
@@ -154,6 +168,8 @@ struct session_state {
   std::size_t changes_under_way = 0;
   time_point changes_deadline;
   reference_memory references;
+  /// The servers for which its client has been asked to open a link, until that login ends.
+  std::set<std::string> awaited_logins;
 
   std::map<child_slot, server_child> children;
   /// These go by the number of the exchange in which the request first came.
@@ -185,9 +201,9 @@ struct session_state {
 BOOST_DESCRIBE_STRUCT(session_state, (),
                       (who, supervisor, generation, audit, seal, out, agreed, level, roots,
                        workspace_ticket, view, view_ticket, view_is_old, view_fits, view_retry,
-                       changes_under_way, changes_deadline, references, children, requests, parked,
-                       rounds, listeners, questions, last_question, gatherings, last_own_number,
-                       watched, subscribed, past))
+                       changes_under_way, changes_deadline, references, awaited_logins, children,
+                       requests, parked, rounds, listeners, questions, last_question, gatherings,
+                       last_own_number, watched, subscribed, past))
 
 inline failure session_closed() {
   return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
@@ -195,8 +211,8 @@ inline failure session_closed() {
 
 /// session.cpp has a request's way to its child and back, session_view.cpp the catalog and the
 /// workspace, session_input.cpp what servers ask of the client, session_notices.cpp what they tell
-/// it, session_gatherings.cpp the requests that have parts, and session_endings.cpp how
-/// all that is open ends at once.
+/// it, session_login.cpp logins to servers, session_gatherings.cpp the requests that have parts,
+/// and session_endings.cpp how all that is open ends at once.
 class session : public fleet_actor<session, session_handle, session_state> {
 public:
   session(birth origin, session_state state) : fleet_actor(origin, std::move(state)) {}
@@ -222,6 +238,7 @@ public:
   void on(view_ready ready);
   void on(const view_failed& failed);
   void on(const lists_settled& notice);
+  void on(const login_settled& settled);
   void on(close_session order);
   void on(wake_up notice);
 
@@ -278,6 +295,11 @@ private:
   void withdraw_question(const server_noticed& noticed);
   void drop_input_of(std::uint64_t number);
   time_point expire_input();
+
+  static void take_login_answer(open_request& open, time_point now);
+  bool awaits_login(const login_answer& answer);
+  bool ask_for_login(std::uint64_t number, open_request& open, const destination& found);
+  void offer_link(std::uint64_t number, open_request& open, const failure& problem);
 
   /// On the stream of that call, or on the standing one if there is no such call.
   void tell_legacy_client(std::uint64_t exchange, splice text);

@@ -25,11 +25,6 @@ bool is_same_request(const rpc_message& one, const rpc_message& other) {
          one.get("arguments") == other.get("arguments");
 }
 
-/// The server has had the call, and cannot finish it.
-failure unfinished(failure_code code, std::string message) {
-  return {code, std::move(message), false, true};
-}
-
 } // namespace
 
 // -- A legacy server asks -------------------------------------------------------------------------
@@ -58,9 +53,7 @@ void session::on(server_asked question) {
   if (!has_call || !is_modern(call->second.request.version))
     return ask_legacy_client(number, std::move(question), request->method(), request->body());
 
-  const auto method = call->second.request.message->method();
-  if (method != rpc_method::tools_call && method != rpc_method::prompts_get &&
-      method != rpc_method::resources_read)
+  if (!input::can_ask_during(call->second.request.message->method()))
     return refuse(question, rpc_code::internal_error,
                   "The client cannot be asked during this request");
   auto& waiting = state_.parked[number];
@@ -211,9 +204,10 @@ bool session::on_client_answer(const rpc_message_ptr& answer) {
   if (const auto* const asked = std::get_if<server_asked>(&question.origin)) {
     tell(asked->child, answer_server{*asked, {answer, answer->body()}, is_error});
   } else if (is_error) {
-    on(call_failed{number, unfinished(failure_code::missing_capability,
-                                      "The client refused the server's request for input: " +
-                                          printable(raw::text(answer->get("message")), 300))});
+    on(call_failed{
+        number,
+        {failure_code::missing_capability, "The client refused the server's request for input: " +
+                                               printable(raw::text(answer->get("message")), 300)}});
   } else {
     auto& round = state_.rounds.at(number);
     round.responses[std::get<std::string>(question.origin)] = answer->body();
@@ -272,7 +266,7 @@ time_point session::expire_input() {
     if (const auto* const asked = std::get_if<server_asked>(&question.origin))
       refuse(*asked, rpc_code::internal_error, late);
     else
-      on(call_failed{question.exchange, unfinished(failure_code::child_timeout, late)});
+      on(call_failed{question.exchange, {failure_code::child_timeout, late}});
   }
   while (due(state_.rounds) <= now())
     send_retry(earliest(state_.rounds)->first);

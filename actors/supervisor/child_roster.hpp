@@ -18,7 +18,7 @@ struct child_record {
   std::string key;
   /// The scope that its lists feed.
   std::string scope;
-  /// Empty if it is shared, or only probes.
+  /// Empty if it is shared, or probes for the common scope.
   std::string principal;
   child_state state = child_state::idle;
   /// The grants that sessions hold.

@@ -49,6 +49,7 @@ command_facts facts_of(const control_command& command) {
           [](const revoke_token& order) {
             return facts{"token revoke", change, administers, order.name};
           },
+          [](const manage_logins& order) { return facts{"logins", read, none, order.server.name}; },
           [](const stop_node&) { return facts{"stop", change, administers}; }},
       command);
 }
@@ -82,10 +83,25 @@ std::optional<failure> restrict(import_servers& order, const verified_caller& ca
   return std::nullopt;
 }
 
+/// An admin may see and end the logins of others, but make only their own.
+std::optional<failure> restrict(manage_logins& order, const verified_caller& caller,
+                                const access& rights) {
+  const bool oversees = rights.role() == control_role::administers &&
+                        (order.action == login_action::list || order.action == login_action::end);
+  if (order.principal.empty() && !(oversees && order.action == login_action::list))
+    order.principal = caller.principal();
+  if (!oversees && order.principal != caller.principal())
+    return denied("Only an admin can see or end the logins of others, and nobody can make them");
+  return std::nullopt;
+}
+
 } // namespace
 
 outcome<control_command> permit(control_command command, const verified_caller& caller,
                                 const access& rights) {
+  if (auto* const order = std::get_if<manage_logins>(&command))
+    if (auto problem = restrict(*order, caller, rights))
+      return *problem;
   const auto least_role = facts_of(command).least_role;
   if (rights.role() >= least_role)
     return command;
@@ -100,12 +116,13 @@ outcome<control_command> permit(control_command command, const verified_caller& 
   return denied(fmt::format("This needs the role {}", to_string(least_role)));
 }
 
-snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights) {
+snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights,
+                          const std::string& principal) {
   if (rights.role() == control_role::administers)
     return catalog;
   snapshot seen{catalog->stamp};
   for (const auto& [id, server] : catalog->servers) {
-    const auto listed = catalog->find_listing({id, ""});
+    const auto listed = catalog->listing_for({id, principal});
     if (!rights.shows(*server, listed.get()))
       continue;
     auto without_paths = *server;

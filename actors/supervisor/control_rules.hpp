@@ -10,8 +10,10 @@ namespace fleetgate::control_rules {
 outcome<control_command> permit(control_command command, const verified_caller& caller,
                                 const access& rights);
 
-/// The catalog without the servers and definitions that do not exist for this caller.
-snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights);
+/// The catalog without the servers and definitions that do not exist for this caller. Below an
+/// admin, it has only the listings that this principal is served.
+snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights,
+                          const std::string& principal);
 
 /// What the audit log is told of a request, but for its outcome.
 audit_entry entry_for(const control_request& request);

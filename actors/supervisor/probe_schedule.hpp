@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/catalog.hpp"
 #include "messages/time.hpp"
 
 #include <boost/describe.hpp>
@@ -12,24 +13,27 @@
 
 namespace fleetgate {
 
-/// Decides when each server is probed: a few at a time, in order, and again after a failure.
+/// Decides when each server is probed, for the common scope and under each login: a few at a time,
+/// in order, and again after a failure.
 class probe_schedule {
 public:
   /// Asks for a probe that begins after now.
-  void want(const std::string& server);
+  void want(const listing_key& probe);
 
-  /// The next server whose turn has come. It then counts as running.
-  std::optional<std::string> start_next(time_point now);
+  /// The next whose turn has come. It then counts as running.
+  std::optional<listing_key> start_next(time_point now);
 
-  void on_finished(const std::string& server);
+  void on_finished(const listing_key& probe);
 
   /// Asks for another probe after a pause that grows until `forget`.
-  void retry_later(const std::string& server, time_point now);
+  void retry_later(const listing_key& probe, time_point now);
 
   /// Drops any retry, for a server that has listed or has gone.
-  void forget(const std::string& server);
+  void forget(const listing_key& probe);
 
-  /// Whether it waits for its turn or is being probed.
+  [[nodiscard]] bool is_queued(const listing_key& probe) const { return queued_.contains(probe); }
+
+  /// Whether any probe of it waits for its turn, or runs.
   [[nodiscard]] bool is_pending(const std::string& server) const;
 
   /// When `start_next` could next give more, without any other call.
@@ -43,11 +47,11 @@ private:
     BOOST_DESCRIBE_CLASS(retry, (), (pause, due), (), ())
   };
 
-  std::deque<std::string> queue_;
-  std::set<std::string> queued_;
+  std::deque<listing_key> queue_;
+  std::set<listing_key> queued_;
   /// When each one's turn ends.
-  std::map<std::string, time_point> running_;
-  std::map<std::string, retry> retries_;
+  std::map<listing_key, time_point> running_;
+  std::map<listing_key, retry> retries_;
 
   BOOST_DESCRIBE_CLASS(probe_schedule, (), (), (), (queue_, queued_, running_, retries_))
 };

@@ -22,6 +22,7 @@ void supervisor::on(start_up /*order*/) {
       want_probe(id);
     renew_lease(id);
   }
+  tell(state_.adapters.vault, catalog_changed{state_.catalog, self()});
   state_.orphans_due = now() + limits::orphan_grace;
   wake_by(state_.orphans_due);
 }
@@ -80,7 +81,8 @@ void supervisor::on(const open_session& request) {
                              fmt::format("The node has its limit of {} sessions", limits::sessions),
                              true}});
   auto session = spawn_session(home(), request, self(), state_.generation, state_.adapters.audit);
-  tell(state_.adapters.audit, audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
+  tell(state_.adapters.audit,
+       audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
   state_.sessions.emplace(session.id(), session);
   tell(client, session_opened{number, std::move(session)});
 }

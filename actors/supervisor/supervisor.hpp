@@ -16,8 +16,10 @@ struct node_adapters {
   inspector_handle inspector;
   audit_handle audit;
   host_handle host;
+  /// Null where nobody can log in to a server.
+  vault_handle vault;
 };
-BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, audit, host))
+BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, audit, host, vault))
 
 /// What the supervisor is told at its start.
 struct fleet_policy {

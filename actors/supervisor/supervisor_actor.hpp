@@ -11,6 +11,7 @@
 #include "messages/control_messages.hpp"
 #include "messages/fleet_actor.hpp"
 #include "messages/link_messages.hpp"
+#include "messages/login_messages.hpp"
 #include "messages/session_messages.hpp"
 
 namespace fleetgate {
@@ -37,10 +38,10 @@ struct pending_reading {
   std::string server;
   std::string scope;
   bool requested = false;
-  /// Whether it is a probe's, and so has the common scope.
-  bool is_common = false;
+  /// Whether a probe has brought it, so that the scopes within its own may differ from it anew.
+  bool is_base = false;
 };
-BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, scope, requested, is_common))
+BOOST_DESCRIBE_STRUCT(pending_reading, (), (child, server, scope, requested, is_base))
 
 /// An operator's edit, and what to report if it is published.
 struct pending_edit {
@@ -56,12 +57,14 @@ struct change_batch {
   std::map<listing_key, listing_change> listings;
   /// Private listings that no child will serve again.
   std::set<listing_key> stale_listings;
+  /// The changes to logins that these complete.
+  std::vector<login_settled> logins;
 
   [[nodiscard]] bool empty() const {
-    return edits.empty() && readings.empty() && stale_listings.empty();
+    return edits.empty() && readings.empty() && stale_listings.empty() && logins.empty();
   }
 };
-BOOST_DESCRIBE_STRUCT(change_batch, (), (edits, readings, listings, stale_listings))
+BOOST_DESCRIBE_STRUCT(change_batch, (), (edits, readings, listings, stale_listings, logins))
 
 /// A batch between its candidate and its publication.
 struct open_commit {
@@ -82,8 +85,9 @@ struct open_refresh {
   std::set<std::string> awaited;
   std::string digest_before;
   access rights;
+  std::string principal;
 };
-BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before, rights))
+BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before, rights, principal))
 
 struct supervisor_state {
   node_adapters adapters;
@@ -105,6 +109,12 @@ struct supervisor_state {
   child_roster children;
   probe_schedule probes;
   lease_table leases;
+  /// What the vault holds. The listing of a login stays without a child.
+  std::set<listing_key> logins;
+  /// Those of them whose lists have yet to be read.
+  std::set<listing_key> new_logins;
+  /// Why the last probe under a login failed, unless another login would mend it.
+  std::map<listing_key, failure> login_problems;
   /// By server id.
   std::map<std::string, server_notes> notes;
   std::vector<open_refresh> refreshes;
@@ -118,16 +128,16 @@ struct supervisor_state {
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
                        store_agrees, gathering, committing, sessions, references, children, probes,
-                       leases, notes, refreshes, doorkeepers, orphans_due, was_ready, stopping,
-                       past))
+                       leases, logins, new_logins, login_problems, notes, refreshes, doorkeepers,
+                       orphans_due, was_ready, stopping, past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
 }
 
 /// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
-/// supervisor_catalog.cpp the way of a change to its publication, and supervisor_control.cpp what
-/// operators ask.
+/// supervisor_catalog.cpp the way of a change to its publication, supervisor_logins.cpp users'
+/// logins to servers, and supervisor_control.cpp what operators ask.
 class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
   /// Generations are spawned on `background`, or at home if that is null.
@@ -150,6 +160,9 @@ public:
   void on(candidate_built built);
   void on(const commit_acknowledged& acknowledged);
   void on(const commit_failed& failed);
+  void on(const need_login& request);
+  void on(const logins_held& held);
+  void on(const login_changed& changed);
   void on(const control_request& request);
   void on(watch_tokens request);
   void on(shut_down order);
@@ -163,9 +176,12 @@ public:
   [[nodiscard]] actor_status status() const;
 
 private:
-  child_record& child_for(const registration_ptr& server, const audience* who);
+  child_record& child_for(const registration_ptr& server, const audience* who,
+                          const std::string& principal);
   [[nodiscard]] std::optional<failure> lack_of_room(const registration& server,
                                                     const audience& who) const;
+  [[nodiscard]] std::optional<failure> lack_of_confinement(const registration& server,
+                                                           const std::string& principal) const;
   static void retire_if_unused(child_record& record);
   void start_probes();
   void want_probe(const std::string& server);
@@ -181,22 +197,31 @@ private:
   void fail_unreconciled(std::string_view cause);
   void drop_if_orphaned(const listing_key& key);
   void note_probe(const child_record& record, const lists_read& read);
+  void read_within(const listing_key& base);
   void settle(const pending_reading& reading, const std::optional<failure>& problem);
   void tell_tokens(const doorkeeper_handle& doorkeeper) const;
+
+  static raw_lists login_lists(const registration& server);
+  void note_login_probe(const listing_key& login, const lists_read& read);
+  void restart_under(const listing_key& login);
+  void probe_logins(const std::string& server);
+  void settle_login(const login_settled& settled);
 
   std::optional<failure> carry_out(const control_request& request, const access& rights);
   void begin_edit(const control_request& request);
   [[nodiscard]] bool is_edited() const;
-  std::optional<failure> begin_refresh(const refresh_servers& order, const operator_handle& from,
+  std::optional<failure> begin_refresh(const refresh_servers& order, const control_request& request,
                                        const access& rights);
-  void begin_restart(const std::string& id, const operator_handle& from, const access& rights);
+  void begin_restart(const std::string& id, const control_request& request, const access& rights);
   std::optional<failure> begin_census(const report_actors& order, const operator_handle& from);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();
-  [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen);
+  [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen,
+                                        const std::string& principal);
 
-  [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights);
+  [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights,
+                                       const std::string& principal);
 
   loop& background_;
 };

@@ -72,10 +72,17 @@ void supervisor::on(lists_read read) {
     return;
   const auto& server = *record->server;
   const bool is_probe = read.requested && record->probing;
+  const listing_key key{server.id, record->scope};
+  if (is_probe && key.scope.empty() && read.problem && needs_login(*read.problem) &&
+      !(read.lists && read.lists->pages[family::tools]))
+    read = {.child = read.child, .lists = login_lists(server), .requested = true};
+  // Its login may have ended meanwhile.
+  if (is_probe && !key.scope.empty() && !state_.logins.contains(key))
+    read.lists.reset();
   // A child that is being replaced must not overwrite what its successor has listed.
   if (read.lists && !record->retired) {
-    state_.gathering.listings[{server.id, record->scope}] = {server.revision, *read.lists};
-    state_.gathering.stale_listings.erase({server.id, record->scope});
+    state_.gathering.listings[key] = {server.revision, *read.lists};
+    state_.gathering.stale_listings.erase(key);
   }
   state_.gathering.readings.push_back(
       {read.child, server.id, record->scope, read.requested, is_probe && read.lists});
@@ -84,7 +91,11 @@ void supervisor::on(lists_read read) {
     record->reading = false;
   }
   if (is_probe) {
-    note_probe(*record, read);
+    state_.probes.on_finished(key);
+    if (key.scope.empty())
+      note_probe(*record, read);
+    else
+      note_login_probe(key, read);
     record->probing = false;
     retire_if_unused(*record);
   }
@@ -95,14 +106,14 @@ void supervisor::drop_if_orphaned(const listing_key& key) {
   const auto feeds_it = [&](const child_record* record) {
     return record->scope == key.scope && record->state == child_state::running && !record->retired;
   };
-  if (!key.scope.empty() && !state_.stopping &&
+  if (!key.scope.empty() && !state_.stopping && !state_.logins.contains(key) &&
       std::ranges::none_of(state_.children.of_server(key.server), feeds_it))
     state_.gathering.stale_listings.insert(key);
 }
 
 void supervisor::note_probe(const child_record& record, const lists_read& read) {
   const auto& id = record.server->id;
-  state_.probes.on_finished(id);
+
   const auto current = state_.catalog->servers.find(id);
   if (current == state_.catalog->servers.end() ||
       current->second->revision != record.server->revision)
@@ -113,9 +124,9 @@ void supervisor::note_probe(const child_record& record, const lists_read& read) 
   if (read.problem && read.problem->code == failure_code::child_timeout)
     notes.flip_era = !notes.flip_era;
   if (read.problem && (read.problem->retryable || !read.lists))
-    state_.probes.retry_later(id, now());
+    state_.probes.retry_later({id}, now());
   else
-    state_.probes.forget(id);
+    state_.probes.forget({id});
 }
 
 // -- Candidate, write, acknowledgement ------------------------------------------------------------
@@ -206,6 +217,9 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
     for (const auto& doorkeeper : state_.doorkeepers)
       tell_tokens(doorkeeper);
 
+  if (before->servers != state_.catalog->servers || before->tokens != state_.catalog->tokens)
+    tell(state_.adapters.vault, catalog_changed{state_.catalog, self()});
+
   for (const auto& [id, old] : before->servers) {
     const auto current = state_.catalog->servers.find(id);
     const bool is_gone = current == state_.catalog->servers.end();
@@ -216,7 +230,7 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
             tell(record->child, context_changed{current->second});
       continue;
     }
-    state_.probes.forget(id);
+    state_.probes.forget({id});
     state_.leases.forget(id);
     if (is_gone)
       tell(state_.adapters.log, forget_log{id});
@@ -245,6 +259,8 @@ void supervisor::finish_commit(const std::optional<failure>& problem) {
   }
   for (const auto& reading : batch.readings)
     settle(reading, problem);
+  for (const auto& [login, unread] : batch.logins)
+    settle_login({login, problem ? problem : unread});
   std::erase_if(state_.notes, [&](const auto& entry) {
     return entry.second.unpublished == 0 && !state_.catalog->servers.contains(entry.first);
   });
@@ -300,14 +316,23 @@ void supervisor::settle(const pending_reading& reading, const std::optional<fail
     notes.problem = problem;
     notes.problem_is_partial = false;
     // The probe also has the running children read again.
-    state_.probes.retry_later(reading.server, now());
-  } else if (reading.is_common) {
-    // What is private is private by how it differs from the common scope, which may have changed.
-    for (auto* const record : state_.children.of_server(reading.server)) {
-      if (!record->scope.empty() && !record->retired && record->state == child_state::running) {
-        record->reading = true;
-        tell(record->child, read_lists{});
-      }
+    state_.probes.retry_later({reading.server}, now());
+  } else if (reading.is_base) {
+    read_within({reading.server, reading.scope});
+  }
+}
+
+/// What is private is private by how it differs from the wider scope, which may have changed.
+void supervisor::read_within(const listing_key& base) {
+  if (base.scope.empty())
+    probe_logins(base.server);
+  for (auto* const record : state_.children.of_server(base.server)) {
+    const bool is_within =
+        base.scope.empty() ? !record->scope.empty() : record->principal == base.scope;
+    if (is_within && !record->retired && !record->probing &&
+        record->state == child_state::running) {
+      record->reading = true;
+      tell(record->child, read_lists{});
     }
   }
 }

@@ -9,7 +9,8 @@ namespace fleetgate {
 namespace {
 
 bool needs_confinement(const registration& server) {
-  return std::holds_alternative<process_launch>(server.entry.how) && !server.entry.settings.unconfined;
+  return std::holds_alternative<process_launch>(server.entry.how) &&
+         !server.entry.settings.unconfined;
 }
 
 } // namespace
@@ -26,20 +27,27 @@ void supervisor::on(const need_child& request) {
   if (found == state_.catalog->servers.end())
     return refuse({failure_code::child_unavailable, "The server has just been removed"});
   const auto& server = found->second;
-  if (needs_confinement(*server) && !request.who.caller.is_owner() && !state_.policy.can_confine)
-    return refuse({failure_code::child_unavailable,
-                   server->entry.name +
-                       R"( was not started, as this system cannot keep it from the node's secrets; )"
-                       R"(an admin must allow user namespaces, or set its "unconfined")"});
+  if (auto problem = lack_of_confinement(*server, request.who.caller.principal()))
+    return refuse(std::move(*problem));
   if (const auto* const running =
           state_.children.find_current(*server, child_key(*server, request.who));
       running == nullptr || (running->grants == 0 && !running->holds_tasks))
     if (auto problem = lack_of_room(*server, request.who))
       return refuse(std::move(*problem));
-  auto& record = child_for(server, &request.who);
+  auto& record = child_for(server, &request.who, request.who.caller.principal());
   state_.children.grant(record, request.session);
   tell(request.session,
        child_granted{request.slot, request.ticket, record.child, server->revision});
+}
+
+std::optional<failure> supervisor::lack_of_confinement(const registration& server,
+                                                       const std::string& principal) const {
+  if (!needs_confinement(server) || principal == owner_principal || state_.policy.can_confine)
+    return std::nullopt;
+  return failure{failure_code::child_unavailable,
+                 server.entry.name +
+                     R"( was not started, as this system cannot keep it from the node's secrets; )"
+                     R"(an admin must allow user namespaces, or set its "unconfined")"};
 }
 
 std::optional<failure> supervisor::lack_of_room(const registration& server,
@@ -62,40 +70,38 @@ std::optional<failure> supervisor::lack_of_room(const registration& server,
   return std::nullopt;
 }
 
-/// With no audience, the child that may feed the common scope: a shared one, or one that will never
-/// serve a caller.
-child_record& supervisor::child_for(const registration_ptr& server, const audience* who) {
-  auto key = who != nullptr ? child_key(*server, *who) : "";
+/// With no audience, a child for a probe, under this principal's login if there is one. It is
+/// shared, or will never serve a caller.
+child_record& supervisor::child_for(const registration_ptr& server, const audience* who,
+                                    const std::string& principal) {
+  const bool is_shared = server->entry.settings.isolation == isolation_mode::shared;
+  const auto user = is_shared ? "" : principal;
+  const auto probe_key = user.empty() ? "" : user + " probe";
+  auto key = who != nullptr ? child_key(*server, *who) : probe_key;
   if (auto* const running = state_.children.find_current(*server, key))
     return *running;
-  const auto listed = state_.catalog->listings.find({server->id, ""});
-  const bool was_legacy = listed != state_.catalog->listings.end() &&
-                          listed->second->server_revision == server->revision &&
-                          !is_modern(listed->second->traits.version);
+  const auto listed = state_.catalog->listing_for({server->id, user});
+  const bool was_legacy =
+      listed && listed->server_revision == server->revision && !is_modern(listed->traits.version);
   child_setup setup{.supervisor = self(),
                     .connector = state_.adapters.connector,
                     .log = state_.adapters.log,
                     .server = server,
                     .expect_legacy = was_legacy || state_.notes[server->id].flip_era,
-                    .serves_calls = who != nullptr ||
-                                    server->entry.settings.isolation == isolation_mode::shared,
+                    .serves_calls = who != nullptr || is_shared,
+                    // Anyone may come to use a shared one.
+                    .is_confined = needs_confinement(*server) && state_.policy.can_confine &&
+                                   (is_shared || (!user.empty() && user != owner_principal)),
+                    .principal = user,
                     .seed = ++state_.policy.seed};
-  // Anyone may come to use a shared one.
-  setup.is_confined = needs_confinement(*server) && state_.policy.can_confine &&
-                      (server->entry.settings.isolation == isolation_mode::shared ||
-                       (who != nullptr && !who->caller.is_owner()));
   if (who != nullptr && is_bound_to_workspace(*server, *who)) {
     setup.directory = directory_for(*server, *who);
     setup.may_give_roots = may_give_roots(*server, *who);
     setup.roots = setup.may_give_roots ? who->place.roots_result : "";
     setup.roots_on_request = who->place.roots_on_request && setup.roots.empty();
   }
-  child_record record{spawn_child(home(), std::move(setup)), server, std::move(key)};
-  if (who != nullptr && server->entry.settings.isolation != isolation_mode::shared) {
-    record.scope = isolation_key(*server, *who);
-    record.principal = who->caller.principal();
-  }
-  return state_.children.add(std::move(record));
+  return state_.children.add({spawn_child(home(), std::move(setup)), server, std::move(key),
+                              who != nullptr ? isolation_key(*server, *who) : user, user});
 }
 
 void supervisor::on(const release_child& release) {
@@ -121,6 +127,10 @@ void supervisor::on(child_changed changed) {
   if (changed.state == child_state::ended)
     return state_.children.erase(changed.child);
   if (record->retired || record->probing || !state_.catalog->servers.contains(server->id))
+    return;
+  // What one user may not do says nothing of the server.
+  if (changed.problem && changed.problem->code == failure_code::authorization_denied &&
+      state_.logins.contains({server->id, record->principal}))
     return;
   auto& notes = state_.notes[server->id];
   if (changed.problem || (changed.state == child_state::running && !notes.problem_is_partial)) {
@@ -159,17 +169,25 @@ void supervisor::want_probe(const std::string& server) {
   auto& notes = state_.notes[server];
   notes.problem.reset();
   notes.awaited_until = now() + limits::readiness_wait;
-  state_.probes.want(server);
+  state_.probes.want({server});
 }
 
 void supervisor::start_probes() {
-  while (const auto id = state_.probes.start_next(now())) {
-    const auto server = state_.catalog->servers.find(*id);
-    if (server == state_.catalog->servers.end()) {
-      state_.probes.on_finished(*id);
+  while (const auto probe = state_.probes.start_next(now())) {
+    const auto server = state_.catalog->servers.find(probe->server);
+    if (server == state_.catalog->servers.end() ||
+        (!probe->scope.empty() && !state_.logins.contains(*probe))) {
+      state_.probes.on_finished(*probe);
+      state_.probes.forget(*probe);
       continue;
     }
-    auto& record = child_for(server->second, nullptr);
+    if (auto problem = probe->scope.empty() ? std::nullopt
+                                            : lack_of_confinement(*server->second, probe->scope)) {
+      state_.probes.on_finished(*probe);
+      note_login_probe(*probe, {.problem = std::move(problem)});
+      continue;
+    }
+    auto& record = child_for(server->second, nullptr, probe->scope);
     record.probing = record.reading = true;
     tell(record.child, read_lists{});
   }

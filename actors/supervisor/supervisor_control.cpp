@@ -55,6 +55,7 @@ void supervisor::on(const control_request& request) {
 /// Returns why it was not even begun, if so.
 std::optional<failure> supervisor::carry_out(const control_request& request, const access& rights) {
   const auto& from = request.from;
+  const auto& principal = request.caller.value().principal();
   const auto& adapters = state_.adapters;
   std::optional<failure> problem;
   const auto with_server = [&](const server_reference& server, auto&& work) {
@@ -68,7 +69,9 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
     return node_stopping();
   std::visit(
       overloaded{
-          [&](const report_fleet&) { tell(from, control_reply{report_on(nullptr, rights)}); },
+          [&](const report_fleet&) {
+            tell(from, control_reply{report_on(nullptr, rights, principal)});
+          },
           [&](const report_catalog&) { tell(from, control_reply{catalog_report{state_.catalog}}); },
           [&](const report_actors& order) { problem = begin_census(order, from); },
           [&](const report_audit& order) { tell(adapters.audit, read_audit{order.query, from}); },
@@ -77,9 +80,16 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
               tell(adapters.log, read_log{id, order.after, from});
             });
           },
-          [&](const refresh_servers& order) { problem = begin_refresh(order, from, rights); },
+          [&](const refresh_servers& order) { problem = begin_refresh(order, request, rights); },
           [&](const restart_server& order) {
-            with_server(order.server, [&](const auto& id) { begin_restart(id, from, rights); });
+            with_server(order.server, [&](const auto& id) { begin_restart(id, request, rights); });
+          },
+          [&](manage_logins order) {
+            const auto pass_on = [&](const std::string& id) {
+              order.server = {id};
+              tell(adapters.vault, login_order{order, principal, from});
+            };
+            order.action == login_action::list ? pass_on({}) : with_server(order.server, pass_on);
           },
           [&](const stop_node&) {
             tell(from, control_reply{catalog_report{state_.catalog}});
@@ -117,9 +127,10 @@ bool supervisor::is_edited() const {
 // -- Refreshing -----------------------------------------------------------------------------------
 
 std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
-                                                 const operator_handle& from,
+                                                 const control_request& request,
                                                  const access& rights) {
-  const auto seen = control_rules::visible_part(state_.catalog, rights);
+  const auto& principal = request.caller.value().principal();
+  const auto seen = control_rules::visible_part(state_.catalog, rights, principal);
   const auto& catalog = *seen;
   if (auto problem = unmet_expectation(order, catalog.stamp))
     return problem;
@@ -139,12 +150,13 @@ std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
   for (const auto& [key, listed] : state_.catalog->listings)
     if (servers.contains(key.server))
       drop_if_orphaned(key);
-  state_.refreshes.push_back({from, servers, servers, catalog.stamp.digest, rights});
+  state_.refreshes.push_back(
+      {request.from, servers, servers, catalog.stamp.digest, rights, principal});
   return std::nullopt;
 }
 
 /// It ends as a refresh does, since a child reads its lists once it is back.
-void supervisor::begin_restart(const std::string& id, const operator_handle& from,
+void supervisor::begin_restart(const std::string& id, const control_request& request,
                                const access& rights) {
   const auto revision = state_.catalog->servers.at(id)->revision;
   bool has_restarted = false;
@@ -158,7 +170,12 @@ void supervisor::begin_restart(const std::string& id, const operator_handle& fro
   state_.notes[id].problem.reset();
   if (!has_restarted)
     want_probe(id);
-  state_.refreshes.push_back({from, {id}, {id}, state_.catalog->stamp.digest, rights});
+  state_.refreshes.push_back({request.from,
+                              {id},
+                              {id},
+                              state_.catalog->stamp.digest,
+                              rights,
+                              request.caller.value().principal()});
 }
 
 void supervisor::finish_refreshes() {
@@ -168,7 +185,7 @@ void supervisor::finish_refreshes() {
       refresh.awaited.erase(refresh.awaited.begin());
     if (!refresh.awaited.empty())
       return false;
-    auto fleet = report_on(&refresh.servers, refresh.rights);
+    auto fleet = report_on(&refresh.servers, refresh.rights, refresh.principal);
     const auto unwritten =
         std::ranges::find_if(fleet.servers, is_store_failure, &server_status::problem);
     const bool changed = fleet.stamp.digest != refresh.digest_before;
@@ -198,13 +215,14 @@ bool supervisor::is_ready() {
   return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
 }
 
-server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen) {
+server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen,
+                                    const std::string& principal) {
   const auto& notes = state_.notes[server->id];
   const auto is_serving = [](const child_record* record) {
     return record->state == child_state::running && record->grants > 0;
   };
   server_status status{.server = server,
-                       .listed = seen.find_listing({server->id, ""}),
+                       .listed = seen.listing_for({server->id, principal}),
                        .children = static_cast<std::size_t>(std::ranges::count_if(
                            state_.children.of_server(server->id), is_serving)),
                        .problem = notes.problem};
@@ -215,23 +233,29 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
     for (const auto& tool : listed->second->components[family::tools])
       if (tool.lifecycle == component_lifecycle::held)
         status.held.emplace(tool.key, tool.reason);
+  if (const auto own = state_.login_problems.find({server->id, principal});
+      own != state_.login_problems.end() && !status.problem)
+    status.problem = own->second;
   if (!status.problem && seen.damaged.contains(server->id))
     status.problem = damage_of(seen);
   if (status.problem && !notes.problem_is_partial)
     status.state = server_state::failed;
   else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
     status.state = server_state::starting;
+  else if (status.listed && status.listed->traits.awaits_login)
+    status.state = server_state::login;
   else
     status.state = status.children > 0 ? server_state::running : server_state::ready;
   return status;
 }
 
-fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights) {
-  const auto seen = control_rules::visible_part(state_.catalog, rights);
+fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights,
+                                   const std::string& principal) {
+  const auto seen = control_rules::visible_part(state_.catalog, rights, principal);
   fleet_report report{seen->stamp, damage_of(*seen)};
   for (const auto& [id, server] : seen->servers)
     if (servers == nullptr || servers->contains(id))
-      report.servers.push_back(status_of(server, *seen));
+      report.servers.push_back(status_of(server, *seen, principal));
   return report;
 }
 

@@ -19,8 +19,8 @@ bool flood_guard::admits(const audit_entry& entry, time_point now) {
   const bool may_repeat =
       is_definition || (entry.kind == audit_kind::denial && !entry.principal.empty());
   auto likeness = may_repeat ? ""
-                             : fmt::format("{}\n{}\n{}\n{}", entry.action, entry.target,
-                                           entry.outcome, entry.detail);
+                             : fmt::format("{}\n{}\n{}\n{}\n{}", entry.action, entry.target,
+                                           entry.server, entry.outcome, entry.detail);
   if (seen.contains(likeness))
     return false;
   if (used >= (is_definition ? limits::audited_definitions : limits::audited_events)) {

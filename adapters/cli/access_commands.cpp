@@ -8,22 +8,21 @@ namespace fleetgate::commands {
 namespace {
 
 namespace json = boost::json;
+using terminal::joined;
 using terminal::say;
 using terminal::text_at;
-
-std::string joined(const json::value& texts) {
-  return fmt::to_string(fmt::join(json::value_to<std::vector<std::string>>(texts), " "));
-}
 
 void print_record(const json::value& record) {
   const auto* const duration = record.as_object().if_contains("duration_us");
   const auto principal = text_at(record, "/principal");
   const auto detail = text_at(record, "/detail");
+  const bool is_login = record.at("action") == "login" || record.at("action") == "logout";
   const bool is_diff = record.at("kind") == "definition";
   std::string line = fmt::format("{}  {:<10}  {}", text_at(record, "/time"),
                                  text_at(record, "/kind"), principal.empty() ? "-" : principal);
   for (const auto& part :
-       {text_at(record, "/action"), text_at(record, "/target"), text_at(record, "/outcome"),
+       {text_at(record, "/action"), text_at(record, "/target"),
+        is_login ? "at " + text_at(record, "/server") : "", text_at(record, "/outcome"),
         duration != nullptr ? fmt::format("{:.1f} ms", duration->to_number<double>() / 1000) : "",
         is_diff ? "" : detail})
     line += part.empty() ? "" : "  " + part;

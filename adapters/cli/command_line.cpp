@@ -3,11 +3,12 @@
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/stdio_bridge.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "adapters/cli/typed_entry.hpp"
 #include "adapters/config/known_clients.hpp"
+#include "messages/text.hpp"
 #include "messages/version.hpp"
 
 #include <CLI/CLI.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -24,61 +25,16 @@ using words = std::vector<std::string>;
 
 constexpr int wrong_usage = 2;
 
-/// What `add` takes, before it becomes an entry.
-struct typed_entry {
-  words launch;
-  words variables;
-  words headers;
-  std::optional<std::string> directory;
-  std::optional<std::string> prefix;
-  std::optional<std::string> isolation;
-  std::optional<double> timeout;
-  std::optional<double> idle_stop;
-
-  [[nodiscard]] bool is_url() const {
-    return launch.size() == 1 &&
-           (launch.front().starts_with("http://") || launch.front().starts_with("https://"));
-  }
-
-  [[nodiscard]] json::object to_json() const {
-    json::object entry;
-    if (is_url())
-      entry["url"] = launch.front();
-    else
-      entry = {{"command", launch.front()},
-               {"args", json::array(launch.begin() + 1, launch.end())}};
-    add_pairs(entry, "env", variables, '=');
-    add_pairs(entry, "headers", headers, ':');
-    for (const auto& [key, value] :
-         {std::pair{"cwd", directory}, {"prefix", prefix}, {"isolation", isolation}})
-      if (value)
-        entry[key] = *value;
-    if (timeout)
-      entry["timeout_s"] = *timeout;
-    if (idle_stop)
-      entry["idle_stop_s"] = *idle_stop;
-    return entry;
-  }
-
-  static void add_pairs(json::object& entry, std::string_view key, const words& pairs,
-                        char separator) {
-    json::object members;
-    for (const auto& pair : pairs) {
-      const auto split = pair.find(separator);
-      const auto value = pair.substr(split + 1);
-      members[pair.substr(0, split)] = separator == ':' ? boost::trim_copy(value) : value;
-    }
-    if (!members.empty())
-      entry[key] = std::move(members);
-  }
-};
-
 std::function<std::string(const std::string&)> has_separator(char separator) {
   return [separator](const std::string& pair) {
     return pair.find(separator) != std::string::npos
                ? ""
                : fmt::format("expected a name, \"{}\" and a value", separator);
   };
+}
+
+std::string is_duration(const std::string& text) {
+  return to_duration(text) ? "" : "it must be a time such as 90s, 15m, 12h or 30d";
 }
 
 class command_line {
@@ -97,6 +53,7 @@ public:
     define_inspection_commands(runtime);
     define_access_commands();
     define_token_commands();
+    define_login_commands();
   }
 
   int run(int argument_count, const char* const* arguments) {
@@ -333,20 +290,40 @@ private:
     auto& audit = define_report(app_, "audit", "Show the audit log", [this](const context& given) {
       return commands::audit(given, audit_);
     });
-    for (const auto& [name, help] :
-         {std::pair{"kind", "call, denial, login, read, change, definition or loss"},
-          {"principal", "Only this caller's"},
-          {"server", "Only this server's"},
-          {"target", "Only for tools or URIs that match this glob"},
-          {"outcome", "Only with this outcome"},
-          {"since", "Only the last 90s, 15m, 12h or 30d"},
-          {"after", "The oldest after this id, in place of the newest"},
-          {"limit", "How many; the default is 100"}})
+    for (const auto& [name, help] : {std::pair{"kind", "Only records of this kind"},
+                                     {"principal", "Only this caller's"},
+                                     {"server", "Only this server's"},
+                                     {"target", "Only for tools or URIs that match this glob"},
+                                     {"outcome", "Only with this outcome"},
+                                     {"since", "Only the last 90s, 15m, 12h or 30d"},
+                                     {"after", "The oldest after this id, in place of the newest"},
+                                     {"limit", "How many; the default is 100"}})
       audit.add_option_function<std::string>(
           fmt::format("--{}", name),
           [this, key = name](const std::string& value) { audit_.query[key] = value; }, help);
+    audit.get_option("--kind")->check(
+        CLI::IsMember({"call", "denial", "login", "read", "change", "definition", "loss"}));
+    audit.get_option("--since")->check(is_duration);
+    audit.get_option("--after")->check(CLI::NonNegativeNumber);
+    audit.get_option("--limit")->check(CLI::Range(std::size_t{1}, limits::largest_audit_page));
     audit.add_flag("-f,--follow", audit_.follows, "Go on showing new records");
     audit.add_flag("--jsonl", audit_.as_lines, "Print each record as a line of JSON");
+  }
+
+  void define_login_commands() {
+    define_named(app_, "login", "Log in to a server",
+                 [this](const context& given, const std::string& name) {
+                   return commands::login(given, name, names_);
+                 })
+        .add_option("--secret", names_, "Read this ${user:NAME} from a line of standard input")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    define_named(app_, "logout", "End a login to a server",
+                 [this](const context& given, const std::string& name) {
+                   return commands::logout(given, name, principal_);
+                 })
+        .add_option("--principal", principal_, "Whose; the default is the owner's");
+    define_report(app_, "logins", "Show who is logged in to which server", commands::logins);
   }
 
   void define_token_commands() {
@@ -359,7 +336,8 @@ private:
                                   return commands::create_token(given, order);
                                 });
     create.add_option("--profile", profile_, "What it may do")->capture_default_str();
-    create.add_option("--expires-in", lifetime_, "Such as 12h or 30d; the default is never");
+    create.add_option("--expires-in", lifetime_, "Such as 12h or 30d; the default is never")
+        ->check(is_duration);
     define_report(token, "list", "List the tokens' names", commands::list_tokens);
     define_named(token, "revoke", "End a token and its sessions", commands::revoke_token);
   }
@@ -389,6 +367,7 @@ private:
   words names_;
   std::string arguments_ = "{}";
   std::string profile_{default_profile};
+  std::string principal_;
   std::optional<std::string> lifetime_;
   commands::audit_options audit_;
   bool with_secrets_ = false;

@@ -72,6 +72,14 @@ status create_token(const context& command, const boost::json::object& order);
 status list_tokens(const context& command);
 status revoke_token(const context& command, const std::string& name);
 
+// -- login_commands.cpp ---------------------------------------------------------------------------
+
+/// With no `secrets` to read, it prints a link and waits.
+status login(const context& command, const std::string& server,
+             const std::vector<std::string>& secrets);
+status logout(const context& command, const std::string& server, const std::string& principal);
+status logins(const context& command);
+
 // -- inspection_commands.cpp ----------------------------------------------------------------------
 
 /// With no `id`, the whole tree.

@@ -1,5 +1,6 @@
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "messages/text.hpp"
 
 #include <boost/json.hpp>
 #include <fmt/format.h>
@@ -36,6 +37,8 @@ void print_fleet(const json::value& fleet) {
   for (const auto& server : servers) {
     if (const auto cause = text_at(server, "/error/message"); !cause.empty())
       say(fmt::format("{} [{}]", cause, text_at(server, "/error/code")));
+    if (text_at(server, "/state") == "login")
+      say(fmt::format("{} {}", text_at(server, "/id"), summary_of(server)));
     for (const auto& part : server.at("left_out").as_array())
       say(fmt::format(R"({} leaves out the {} "{}": {})", text_at(server, "/id"),
                       text_at(part, "/kind"), text_at(part, "/name"), text_at(part, "/reason")));
@@ -79,6 +82,8 @@ std::string summary_of(const json::value& server) {
   const auto cause = text_at(server, "/error/message");
   if (text_at(server, "/state") == "failed")
     return fmt::format("failed: {} [{}]", cause, text_at(server, "/error/code"));
+  if (text_at(server, "/state") == "login")
+    return "awaits: fleetgate login " + shell_word(text_at(server, "/id"));
   std::vector<std::string> parts;
   for (const auto which : families)
     if (const auto count = server.at(boost::describe::enum_to_string(which, "")).as_int64();

@@ -101,6 +101,19 @@ std::string text_at(const boost::json::value& report, std::string_view pointer) 
   return found->is_string() ? std::string{found->get_string()} : boost::json::serialize(*found);
 }
 
+std::string joined(const boost::json::value& texts) {
+  return fmt::to_string(fmt::join(boost::json::value_to<std::vector<std::string>>(texts), " "));
+}
+
+std::string read_secret(std::string_view name) {
+  if (isatty(STDIN_FILENO) != 0)
+    if (const char* const typed = getpass(fmt::format("{}: ", printable(name)).c_str()))
+      return typed;
+  std::string line;
+  std::getline(std::cin, line);
+  return line;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -35,6 +35,12 @@ int fail(const failure& problem, bool as_json);
 /// A string member of a report, or the text of any other.
 std::string text_at(const boost::json::value& report, std::string_view pointer);
 
+/// The strings of an array, with spaces between them.
+std::string joined(const boost::json::value& texts);
+
+/// A line of standard input. A terminal is asked for it by name, and does not show it.
+std::string read_secret(std::string_view name);
+
 /// "1 tool", "2 tools".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -26,7 +26,8 @@ constexpr word_list client_only_keys{
     "transportType trust version"};
 /// Keys that are spelt right, but that Fleetgate does not act on, or not in every entry.
 constexpr word_list inactive_keys{
-    "ca_file binds auth oauth scopes headersHelper sandbox sandboxEnabled tools "
+    "ca_file binds auth oauth scopes headersHelper sandbox sandboxEnabled tools oauth.enabled "
+    "oauth.callbackPort oauth.redirectUri oauth.authorizationUrl oauth.tokenUrl "
     "command args cwd env envFile env_vars url headers tool_timeout_sec startup_timeout_sec"};
 
 struct skip {

@@ -61,6 +61,11 @@ public:
                                        printable(header)));
     }
     add_bearer_token(remote);
+    auto& oauth = remote.oauth;
+    oauth.client_id = expand_fully(oauth.client_id);
+    oauth.issuer = expand_fully(oauth.issuer);
+    if (oauth.client_secret)
+      oauth.client_secret = secret{expand_fully(oauth.client_secret->reveal())};
   }
 
   /// Reads `timeout`, unless a key that states its unit has set it.

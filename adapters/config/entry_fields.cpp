@@ -2,6 +2,7 @@
 
 #include "messages/text.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
@@ -120,6 +121,26 @@ secret_map entry_fields::map(std::string_view key) {
       reject(fmt::format("{}.{}", key, printable(member.key())), "a string");
   }
   return texts;
+}
+
+std::vector<std::string> entry_fields::words(std::string_view key) {
+  const auto* const value = members_.if_contains(key);
+  const auto texts = value != nullptr && value->is_string()
+                         ? std::vector{text(key).value()}
+                         : list(key).value_or(std::vector<std::string>{});
+  std::vector<std::string> all;
+  boost::split(all, boost::join(texts, " "), boost::is_space());
+  std::erase(all, "");
+  return all;
+}
+
+void entry_fields::unfold(std::string_view key) {
+  if (!has(key) || !members_.at(key).is_object())
+    return;
+  const auto inner = members_.at(key).get_object();
+  members_.erase(key);
+  for (const auto& member : inner)
+    members_[fmt::format("{}.{}", key, std::string_view{member.key()})] = member.value();
 }
 
 void entry_fields::complain(std::string cause) {

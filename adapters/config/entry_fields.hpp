@@ -32,6 +32,11 @@ public:
   /// In these two, numbers and booleans read as their text.
   std::optional<std::vector<std::string>> list(std::string_view key);
   secret_map map(std::string_view key);
+  /// A list of strings, or one string, split at spaces.
+  std::vector<std::string> words(std::string_view key);
+
+  /// If this member is an object, its members can then be read as "KEY.NAME".
+  void unfold(std::string_view key);
 
   /// Keeps `cause` unless there is an earlier one.
   void complain(std::string cause);

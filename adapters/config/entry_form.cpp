@@ -24,6 +24,28 @@ process_launch read_process(entry_fields& fields) {
   return process;
 }
 
+/// The other spellings are those of Claude Code and Gemini CLI, Cursor, and Codex.
+oauth_settings read_oauth(entry_fields& fields) {
+  fields.unfold("oauth");
+  fields.unfold("auth");
+  const auto text = [&](std::initializer_list<std::string_view> keys) {
+    return fields.text(fields.spelling(keys)).value_or("");
+  };
+  oauth_settings oauth{.client_id = text({"oauth.client_id", "oauth.clientId", "auth.CLIENT_ID"}),
+                       .scopes = fields.words(fields.spelling(
+                           {"oauth.scopes", "oauth.scope", "auth.scopes", "scopes"})),
+                       .issuer = text({"oauth.issuer"}),
+                       .registers = fields.flag("oauth.register").value_or(false)};
+  if (auto password = text({"oauth.client_secret", "oauth.clientSecret", "auth.CLIENT_SECRET"});
+      !password.empty())
+    oauth.client_secret = secret{std::move(password)};
+  const auto grant = text({"oauth.grant", "oauth.grant_type"});
+  oauth.is_machine = grant == "client_credentials";
+  if (!oauth.is_machine && !grant.empty() && grant != "authorization_code")
+    fields.complain(R"("oauth.grant" must be "authorization_code" or "client_credentials")");
+  return oauth;
+}
+
 launch read_launch(entry_fields& fields) {
   const auto url_key = fields.spelling({"httpUrl", "serverUrl", "url"});
   const auto type = boost::to_lower_copy(fields.text("type").value_or(""));
@@ -40,7 +62,8 @@ launch read_launch(entry_fields& fields) {
   return remote_launch{.url = secret{fields.text(url_key).value_or("")},
                        .headers = fields.map(fields.spelling({"headers", "http_headers"})),
                        .ca_file = fields.text("ca_file").value_or(""),
-                       .public_only = fields.flag("public_only").value_or(false)};
+                       .public_only = fields.flag("public_only").value_or(false),
+                       .oauth = read_oauth(fields)};
 }
 
 void read_tool_lists(server_settings& settings, entry_fields& fields) {
@@ -117,7 +140,9 @@ bool mentions(const launch& how, std::string_view part) {
     return holds(process->command) || holds(process->directory) || any_holds(process->arguments) ||
            any_holds(std::views::values(process->environment));
   const auto& remote = std::get<remote_launch>(how);
-  return holds(remote.url.reveal()) || any_holds(std::views::values(remote.headers));
+  return holds(remote.url.reveal()) || any_holds(std::views::values(remote.headers)) ||
+         holds(remote.oauth.client_id) ||
+         holds(remote.oauth.client_secret.value_or(secret{}).reveal());
 }
 
 } // namespace fleetgate::config

@@ -57,6 +57,23 @@ void write_launch(json::object& out, const process_launch& process, secrets show
     out["cwd"] = process.directory;
 }
 
+json::object write_oauth(const oauth_settings& oauth, secrets shown) {
+  json::object out;
+  if (!oauth.client_id.empty())
+    out["client_id"] = oauth.client_id;
+  if (oauth.client_secret)
+    out["client_secret"] = show(*oauth.client_secret, shown);
+  if (!oauth.scopes.empty())
+    out["scopes"] = json::value_from(oauth.scopes);
+  if (!oauth.issuer.empty())
+    out["issuer"] = oauth.issuer;
+  if (oauth.is_machine)
+    out["grant"] = "client_credentials";
+  if (oauth.registers)
+    out["register"] = true;
+  return out;
+}
+
 void write_launch(json::object& out, const remote_launch& remote, secrets shown) {
   out["url"] = shown == secrets::revealed ? remote.url.reveal() : hidden_url(remote);
   write_map(out, "headers", remote.headers, shown);
@@ -64,6 +81,8 @@ void write_launch(json::object& out, const remote_launch& remote, secrets shown)
     out["ca_file"] = remote.ca_file;
   if (remote.public_only)
     out["public_only"] = true;
+  if (remote.oauth != oauth_settings{})
+    out["oauth"] = write_oauth(remote.oauth, shown);
 }
 
 /// Whole seconds are written as an integer, since Boost.JSON writes 30.0 as 3E1.

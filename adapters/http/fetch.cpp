@@ -12,22 +12,33 @@
 namespace fleetgate::http {
 namespace {
 
-using handler = std::function<void(outcome<boost::json::object>)>;
+using handler = std::function<void(outcome<fetched>)>;
 
 class json_fetch final : public transfer {
 public:
-  json_fetch(const boost::urls::url_view& url, handler done)
-    : authority_(url.encoded_host_and_port()), target_(target_of(url)), done_(std::move(done)) {}
+  json_fetch(const boost::urls::url_view& url, fetch_order order, handler done)
+    : authority_(url.encoded_host_and_port()), target_(target_of(url)), order_(std::move(order)),
+      done_(std::move(done)) {}
 
   void write_request(splice& out) const override {
-    out << "GET " << target_.reveal() << " HTTP/1.1\r\nHost: " << authority_
-        << "\r\nAccept: application/json\r\nUser-Agent: fleetgate/" << product_version()
-        << "\r\n\r\n";
+    out << (order_.content_type.empty() ? "GET " : "POST ") << target_.reveal()
+        << " HTTP/1.1\r\nHost: " << authority_ << "\r\nAccept: application/json"
+        << (order_.wants_head_alone ? ", text/event-stream" : "") << "\r\nUser-Agent: fleetgate/"
+        << product_version() << "\r\n";
+    if (const auto& authorization = order_.authorization.reveal(); !authorization.empty())
+      out << "Authorization: " << authorization << "\r\n";
+    if (!order_.content_type.empty())
+      out << "Content-Type: " << order_.content_type
+          << "\r\nContent-Length: " << order_.body.reveal().size() << "\r\n";
+    out << "\r\n" << order_.body.reveal();
   }
 
   void on_head(const head& response) override {
-    if (response.status != 200)
-      on_failure(fmt::format("it answered HTTP {}", response.status), true);
+    answer_ = {response.status, {}, response.get_all("www-authenticate")};
+    if (order_.wants_head_alone) {
+      abort();
+      finish(std::move(answer_));
+    }
   }
 
   void on_body(std::string_view piece) override {
@@ -37,30 +48,35 @@ public:
 
   void on_complete() override {
     boost::json::error_code gives_null;
-    auto parsed = boost::json::parse(body_, gives_null);
-    if (!parsed.is_object())
-      return on_failure("its answer is no JSON object", true);
-    if (const auto done = std::exchange(done_, nullptr))
-      done(std::move(parsed.get_object()));
+    answer_.body = boost::json::parse(body_, gives_null);
+    finish(std::move(answer_));
   }
 
   void on_failure(const std::string& cause, bool /*was_sent*/) override {
     abort();
-    if (const auto done = std::exchange(done_, nullptr))
-      done(failure{failure_code::node_unavailable, fmt::format("{}: {}", authority_, cause), true});
+    finish(
+        failure{failure_code::child_unavailable, fmt::format("{}: {}", authority_, cause), true});
   }
 
 private:
+  void finish(outcome<fetched> result) {
+    if (const auto done = std::exchange(done_, nullptr))
+      done(std::move(result));
+  }
+
   std::string authority_;
   secret target_;
+  fetch_order order_;
   handler done_;
+  fetched answer_;
   std::string body_;
 };
 
 } // namespace
 
-void fetch_json(client& connections, const fetch_order& order, handler done) {
-  const auto url = boost::urls::parse_uri(order.url);
+void fetch(client& connections, fetch_order order, handler done) {
+  const auto address = std::move(order.url);
+  const auto url = boost::urls::parse_uri(address);
   if (!url || url->encoded_host().empty() ||
       (url->scheme_id() != boost::urls::scheme::http &&
        url->scheme_id() != boost::urls::scheme::https))
@@ -68,12 +84,25 @@ void fetch_json(client& connections, const fetch_order& order, handler done) {
   auto origin = origin_of(*url);
   origin.ca_file = order.ca_file;
   origin.public_only = order.public_only;
-  const auto request = std::make_shared<json_fetch>(*url, std::move(done));
+  const auto request = std::make_shared<json_fetch>(*url, std::move(order), std::move(done));
   after(connections.io(), limits::fetch_time, [late = std::weak_ptr{request}] {
     if (const auto open = late.lock())
       open->on_failure(fmt::format("no answer within {} s", limits::fetch_time.count()), true);
   });
   connections.send(origin, request);
+}
+
+void fetch_object(client& connections, fetch_order order,
+                  std::function<void(outcome<boost::json::value>)> done) {
+  fetch(connections, std::move(order), [done = std::move(done)](outcome<fetched> answer) {
+    if (!answer)
+      done(answer.error());
+    else if (answer->status == 200 && answer->body.is_object())
+      done(std::move(answer->body));
+    else
+      done(failure{failure_code::child_unavailable,
+                   fmt::format("it answered HTTP {}, and no JSON object", answer->status), true});
+  });
 }
 
 } // namespace fleetgate::http

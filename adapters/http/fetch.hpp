@@ -1,8 +1,9 @@
 #pragma once
 
 #include "adapters/http/client.hpp"
+#include "messages/secret.hpp"
 
-#include <boost/json/object.hpp>
+#include <boost/json/value.hpp>
 
 #include <functional>
 
@@ -13,11 +14,28 @@ struct fetch_order {
   /// See `network_origin`.
   std::string ca_file;
   bool public_only = true;
+  /// With one, the request is a POST.
+  std::string_view content_type;
+  secret body;
+  secret authorization;
+  /// The body may be a stream with no end, and is of no interest.
+  bool wants_head_alone = false;
 };
 
-/// GETs a small JSON object, within `limits::fetch_time`, and follows no redirect. A failure's
-/// message names the host and the cause.
-void fetch_json(client& connections, const fetch_order& order,
-                std::function<void(outcome<boost::json::object>)> done);
+struct fetched {
+  int status = 0;
+  /// Null if it is not JSON.
+  boost::json::value body;
+  /// All its `WWW-Authenticate`.
+  std::string challenges;
+};
+
+/// Makes a request for a small JSON answer, within `limits::fetch_time`, and follows no redirect. A
+/// failure's message names the host and the cause.
+void fetch(client& connections, fetch_order order, std::function<void(outcome<fetched>)> done);
+
+/// The same, but all that is not a JSON object under status 200 is a failure.
+void fetch_object(client& connections, fetch_order order,
+                  std::function<void(outcome<boost::json::value>)> done);
 
 } // namespace fleetgate::http

@@ -21,6 +21,15 @@ std::string_view head::get(std::string_view name) const {
   return {};
 }
 
+std::string head::get_all(std::string_view name) const {
+  const std::string_view text = text_;
+  std::string list;
+  for (const auto& [offset, name_size, value_size] : fields_)
+    if (equals_ignoring_case(text.substr(offset, name_size), name))
+      list.append(list.empty() ? "" : ", ").append(text.substr(offset + name_size, value_size));
+  return list;
+}
+
 bool head::has_content_type(std::string_view type) const {
   const auto value = get("content-type");
   return equals_ignoring_case(value.substr(0, value.find_first_of("; ")), type);

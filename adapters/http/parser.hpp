@@ -22,6 +22,9 @@ public:
   /// The first header of this name, or nothing.
   [[nodiscard]] std::string_view get(std::string_view name) const;
 
+  /// All headers of this name, as one list.
+  [[nodiscard]] std::string get_all(std::string_view name) const;
+
   /// Whether `Content-Type` is this type, with any parameters.
   [[nodiscard]] bool has_content_type(std::string_view type) const;
 

@@ -3,6 +3,7 @@
 #include "adapters/http/fetch.hpp"
 #include "adapters/http/url.hpp"
 #include "messages/limits.hpp"
+#include "messages/own_json.hpp"
 #include "messages/text.hpp"
 
 #include <boost/json.hpp>
@@ -27,16 +28,9 @@ failure unusable(std::string message) {
 
 std::optional<failure> check_provider(const provider_settings& provider) {
   const auto url = urls::parse_uri(provider.issuer);
-  const bool is_loopback =
-      url && (url->host() == "localhost" || url->host() == "127.0.0.1" || url->host() == "[::1]");
   if (!url || url->encoded_host().empty() || url->has_query() || url->has_fragment() ||
-      (url->scheme() != "https" && (url->scheme() != "http" || !is_loopback)))
+      (url->scheme() != "https" && (url->scheme() != "http" || !http::is_loopback(*url))))
     return unusable(R"(--oidc-issuer must be the https:// address that tokens have as "iss")");
-  const auto is_scope = [](const std::string& scope) {
-    return std::ranges::all_of(scope, [](char character) {
-      return character > ' ' && character <= '~' && character != '"' && character != '\\';
-    });
-  };
   if (!std::ranges::all_of(provider.scopes, is_scope))
     return unusable("--oidc-scope takes one scope, without spaces or quotes; repeat it for more");
   return std::nullopt;
@@ -61,36 +55,32 @@ void key_source::read_metadata() {
   const auto& issuer = provider_.issuer;
   const auto url =
       issuer.substr(0, issuer.find_last_not_of('/') + 1) + "/.well-known/openid-configuration";
-  http::fetch_json(*connections_, {url, provider_.ca_file, false},
-                   [self = shared_from_this()](const outcome<json::object>& metadata) {
-                     if (metadata)
-                       self->read_keys(*metadata);
-                     else
-                       self->finish(metadata.error());
-                   });
+  http::fetch_object(*connections_, {url, provider_.ca_file, false},
+                     [self = shared_from_this()](const outcome<json::value>& metadata) {
+                       if (metadata)
+                         self->read_keys(*metadata);
+                       else
+                         self->finish(metadata.error());
+                     });
 }
 
-void key_source::read_keys(const json::object& metadata) {
-  const auto* const issuer = metadata.if_contains("issuer");
-  if (issuer == nullptr || *issuer != json::string{provider_.issuer})
-    return finish(unusable(
-        fmt::format("it calls itself {}, which --oidc-issuer must be exactly",
-                    issuer != nullptr ? printable(json::serialize(*issuer), 300) : "nothing")));
-  const auto* const named = metadata.if_contains("jwks_uri");
-  const std::string address{
-      named != nullptr && named->is_string() ? std::string_view{named->get_string()} : ""};
+void key_source::read_keys(const json::value& metadata) {
+  if (const auto issuer = string_member(metadata, "issuer"); issuer != provider_.issuer)
+    return finish(unusable(fmt::format(
+        R"(it calls itself "{}", which --oidc-issuer must be exactly)", printable(issuer, 300))));
+  const auto address = string_member(metadata, "jwks_uri");
   const auto url = urls::parse_uri(address);
   // The admin has vouched for the issuer's own origin, and for no other.
   const bool is_vouched_for =
       url && http::origin_of(*url) == http::origin_of(urls::parse_uri(provider_.issuer).value());
   if (!url || (!is_vouched_for && url->scheme() != "https"))
     return finish(unusable(R"(its "jwks_uri" is no https:// address)"));
-  http::fetch_json(*connections_, {address, provider_.ca_file, !is_vouched_for},
-                   [self = shared_from_this()](const outcome<json::object>& set) {
-                     if (set)
-                       self->on_keys_(read_key_set(*set));
-                     self->finish(set ? std::nullopt : std::optional{set.error()});
-                   });
+  http::fetch_object(*connections_, {address, provider_.ca_file, !is_vouched_for},
+                     [self = shared_from_this()](const outcome<json::value>& set) {
+                       if (set)
+                         self->on_keys_(read_key_set(*set));
+                       self->finish(set ? std::nullopt : std::optional{set.error()});
+                     });
 }
 
 void key_source::finish(std::optional<failure> problem) {

@@ -32,7 +32,7 @@ public:
 
 private:
   void read_metadata();
-  void read_keys(const boost::json::object& metadata);
+  void read_keys(const boost::json::value& metadata);
   void finish(std::optional<failure> problem);
 
   std::shared_ptr<http::client> connections_;

@@ -56,10 +56,11 @@ private:
 
 } // namespace
 
-void open_http_link(loop& home, std::shared_ptr<http::client> client, const open_link& order) {
+void open_http_link(loop& home, std::shared_ptr<http::client> client, const open_link& order,
+                    oauth::login_desk& logins, oauth::account_ptr user) {
   spawn<http_link>(home, std::make_shared<upstream_session>(upstream_session{
                              remote_endpoint{std::get<remote_launch>(order.server->entry.how)},
-                             std::move(client), order.child}));
+                             std::move(client), order.child, logins, std::move(user)}));
 }
 
 } // namespace fleetgate

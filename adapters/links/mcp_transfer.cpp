@@ -18,17 +18,23 @@ public:
     : session_(std::move(session)), method_(method), message_(std::move(message)),
       session_id_(session_->id) {}
 
-  void send() { session_->client->send(endpoint().origin(), shared_from_this()); }
+  void send() {
+    if (!session_->user || !session_->user->needs_renewal())
+      return transmit();
+    session_->logins.prepare(session_->user, unless_refused());
+  }
 
   void write_request(splice& out) const override {
     endpoint().write_request(out, is_resuming() ? "GET" : method_, message_, session_id_,
-                             last_event_);
+                             last_event_, token_.get());
   }
 
   void on_head(const http::head& response) override {
     status_ = response.status;
     if (status_ == 307 || status_ == 308)
       location_ = response.get("location");
+    if (session_->may_mend(status_))
+      challenges_ = response.get_all("www-authenticate");
     if (!is_success())
       return;
     if (session_->message_endpoint && message_.is_request)
@@ -70,6 +76,13 @@ public:
       body_.clear();
       return send();
     }
+    // The server has done nothing, so the request may go again.
+    if (session_->may_mend(status_) && !concluded_) {
+      body_.clear();
+      return session_->logins.on_refusal(
+          session_->user, {status_, challenges_, token_, std::exchange(was_refused_, true)},
+          unless_refused());
+    }
     if (events_ || is_resuming()) {
       if (!is_success() || !resume())
         fail(transfer_fault::broken,
@@ -101,6 +114,25 @@ private:
   }
   [[nodiscard]] bool is_success() const { return status_ / 100 == 2; }
   [[nodiscard]] bool is_resuming() const { return !last_event_.empty(); }
+
+  void transmit() {
+    token_ = session_->current_token();
+    session_->client->send(endpoint().origin(), shared_from_this());
+  }
+
+  /// Sends the request once it has a token.
+  oauth::result_handler unless_refused() {
+    return [self = shared_from_this()](std::optional<failure> problem) {
+      if (self->is_aborted())
+        return;
+      if (!problem)
+        return self->transmit();
+      problem->delivered = self->is_resuming();
+      problem->retryable = problem->retryable && !problem->delivered;
+      const bool may_pass = problem->code == failure_code::child_unavailable;
+      self->fail(may_pass ? transfer_fault::broken : transfer_fault::refused, std::move(*problem));
+    };
+  }
 
   /// Asks for the rest of a legacy stream whose events have ids. The request is not sent again.
   bool resume() {
@@ -188,6 +220,9 @@ private:
   std::string_view method_;
   to_server message_;
   std::string session_id_;
+  oauth::bearer_ptr token_;
+  std::string challenges_;
+  bool was_refused_ = false;
   int status_ = 0;
   int redirects_ = 0;
   std::string location_;
@@ -201,6 +236,15 @@ private:
 };
 
 } // namespace
+
+const oauth::bearer_ptr& upstream_session::current_token() {
+  if (user && token != user->bearer) {
+    token = user->bearer;
+    if (token && child)
+      tell(child, credentials_used{{*token}});
+  }
+  return token;
+}
 
 void upstream_session::abort(std::uint64_t transfer) {
   if (const auto entry = transfers.extract(transfer))

@@ -3,6 +3,7 @@
 #include "adapters/http/client.hpp"
 #include "adapters/http/sse_parser.hpp"
 #include "adapters/links/remote_endpoint.hpp"
+#include "adapters/oauth/login_desk.hpp"
 #include "messages/link_messages.hpp"
 
 #include <map>
@@ -18,12 +19,23 @@ struct upstream_session {
   std::shared_ptr<http::client> client;
   /// Null once the link has closed.
   child_handle child;
+  oauth::login_desk& logins;
+  /// Null if the server has credentials of its own.
+  oauth::account_ptr user;
+  /// The last token that the child has been told of.
+  oauth::bearer_ptr token;
   /// The server's `Mcp-Session-Id`, if it gave one.
   std::string id;
   std::optional<protocol_version> version;
   /// Set for a server of the HTTP+SSE transport, which takes messages here and answers on a stream.
   std::optional<remote_endpoint> message_endpoint;
   std::map<std::uint64_t, std::weak_ptr<http::transfer>> transfers;
+
+  /// For the next request.
+  const oauth::bearer_ptr& current_token();
+
+  /// Whether a login, or a newer token, might change this answer.
+  [[nodiscard]] bool may_mend(int status) const { return user && (status == 401 || status == 403); }
 
   void abort(std::uint64_t transfer);
   void abort_all();

@@ -14,16 +14,19 @@ constexpr std::uint64_t stream_transfer = std::numeric_limits<std::uint64_t>::ma
 
 class old_event_stream final : public http::transfer {
 public:
-  old_event_stream(upstream_session_ptr session, to_server initialize, failure refusal)
+  old_event_stream(upstream_session_ptr session, to_server initialize, failure refusal,
+                   bool is_repeated)
     : session_(std::move(session)), initialize_(std::move(initialize)),
-      refusal_(std::move(refusal)) {}
+      refusal_(std::move(refusal)), token_(session_->current_token()), is_repeated_(is_repeated) {}
 
   void write_request(splice& out) const override {
-    session_->endpoint.write_request(out, "GET", {}, {}, {});
+    session_->endpoint.write_request(out, "GET", {}, {}, {}, token_.get());
   }
 
   void on_head(const http::head& response) override {
-    if (response.status != 200 || !response.has_content_type(http::event_stream_type))
+    if (session_->may_mend(response.status))
+      ask_for_token(response);
+    else if (response.status != 200 || !response.has_content_type(http::event_stream_type))
       end({});
   }
 
@@ -40,6 +43,21 @@ public:
   }
 
 private:
+  void ask_for_token(const http::head& response) {
+    const oauth::server_refusal refused{response.status, response.get_all("www-authenticate"),
+                                        token_, is_repeated_};
+    auto go_on = [session = session_, initialize = initialize_,
+                  refusal = refusal_](const std::optional<failure>& problem) {
+      if (session->child && problem)
+        tell(session->child,
+             transfer_failed{initialize.transfer, transfer_fault::broken, *problem});
+      else if (session->child)
+        open_old_event_stream(session, initialize, refusal, true);
+    };
+    session_->abort(stream_transfer);
+    session_->logins.on_refusal(session_->user, refused, std::move(go_on));
+  }
+
   void on_event(std::string_view type, std::string data) {
     if (is_aborted() || !session_->child)
       return;
@@ -70,15 +88,17 @@ private:
   upstream_session_ptr session_;
   to_server initialize_;
   failure refusal_;
+  oauth::bearer_ptr token_;
+  bool is_repeated_;
   http::sse_parser events_{limits::result_bytes};
 };
 
 } // namespace
 
 void open_old_event_stream(const upstream_session_ptr& session, to_server initialize,
-                           failure refusal) {
-  const auto stream =
-      std::make_shared<old_event_stream>(session, std::move(initialize), std::move(refusal));
+                           failure refusal, bool is_repeated) {
+  const auto stream = std::make_shared<old_event_stream>(session, std::move(initialize),
+                                                         std::move(refusal), is_repeated);
   session->transfers[stream_transfer] = stream;
   session->client->send(session->endpoint.origin(), stream);
 }

@@ -8,6 +8,6 @@ namespace fleetgate {
 /// that names where to post messages, and then carries all that the server sends. If the server has
 /// no such stream either, `initialize` fails with `refusal`.
 void open_old_event_stream(const upstream_session_ptr& session, to_server initialize,
-                           failure refusal);
+                           failure refusal, bool is_repeated = false);
 
 } // namespace fleetgate

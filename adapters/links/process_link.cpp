@@ -17,9 +17,10 @@ namespace {
 /// A process's three pipes. It always drains both outputs, so that the server never stalls on one.
 class process_link : public actor<process_link, link_handle> {
 public:
-  process_link(birth origin, io_context& io, open_link order, kept_process kept)
+  process_link(birth origin, io_context& io, open_link order, kept_process kept,
+               const std::vector<secret>& secrets)
     : actor(origin), child_(std::move(order.child)), server_(order.server->id),
-      redact_(order.server->entry.how), process_id_(kept.process.id),
+      redact_(order.server->entry.how, secrets), process_id_(kept.process.id),
       keeper_(open_pipe(io, std::move(kept.reports))),
       orders_(open_pipe(io, std::move(kept.orders))),
       input_(open_pipe(io, std::move(kept.process.input))),
@@ -211,15 +212,16 @@ outcome<kept_process> start(const server_entry& entry, const std::string& worksp
 } // namespace
 
 void open_process_link(loop& home, io_context& io, open_link order,
-                       const std::shared_ptr<const private_files>& secrets) {
+                       const std::shared_ptr<const private_files>& files,
+                       const std::vector<secret>& secrets) {
   const auto started = std::make_shared<outcome<kept_process>>();
   auto work = [started, server = order.server, workspace = order.directory,
-               hidden = order.is_confined ? secrets : nullptr] {
+               hidden = order.is_confined ? files : nullptr] {
     *started = start(server->entry, workspace, hidden.get());
   };
-  offload(io, std::move(work), [&home, &io, started, order = std::move(order)] {
+  offload(io, std::move(work), [&home, &io, started, secrets, order = std::move(order)] {
     if (*started)
-      spawn<process_link>(home, io, order, std::move(**started));
+      spawn<process_link>(home, io, order, std::move(**started), secrets);
     else
       tell(order.child, link_closed{"could not be started: " + started->error().message});
   });

@@ -9,6 +9,7 @@ namespace fleetgate {
 
 /// Starts the server's process off the loop, and links the child to its pipes.
 void open_process_link(loop& home, io_context& io, open_link order,
-                       const std::shared_ptr<const private_files>& secrets);
+                       const std::shared_ptr<const private_files>& files,
+                       const std::vector<secret>& secrets);
 
 } // namespace fleetgate

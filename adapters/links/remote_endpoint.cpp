@@ -71,11 +71,14 @@ bool remote_endpoint::follow(std::string_view location) {
 }
 
 void remote_endpoint::write_request(splice& out, std::string_view method, const to_server& message,
-                                    std::string_view session, std::string_view last_event) const {
+                                    std::string_view session, std::string_view last_event,
+                                    const secret* bearer) const {
   const auto add = [&](std::string_view name, std::string_view value) {
     out << name << ": " << value << "\r\n";
   };
   out << method << " " << target_.reveal() << " HTTP/1.1\r\n" << headers_.reveal();
+  if (bearer != nullptr)
+    out << "Authorization: Bearer " << bearer->reveal() << "\r\n";
   if (!session.empty())
     add(http::session_header, session);
   if (!last_event.empty())

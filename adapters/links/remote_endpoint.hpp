@@ -21,9 +21,11 @@ public:
   /// Moves to a redirect's location, unless that would carry the credentials to another origin.
   bool follow(std::string_view location);
 
-  /// `message` is the body of a POST; for other methods only its version is used.
+  /// `message` is the body of a POST; for other methods only its version is used. `bearer`
+  /// may be null.
   void write_request(splice& out, std::string_view method, const to_server& message,
-                     std::string_view session, std::string_view last_event) const;
+                     std::string_view session, std::string_view last_event,
+                     const secret* bearer) const;
 
 private:
   network_origin origin_;

@@ -24,6 +24,9 @@ std::optional<endpoint> endpoint_of(std::string_view path) {
     return endpoint::mcp;
   if (path.starts_with("/api/"))
     return endpoint::api;
+  if (path.starts_with(oauth::link_path) || path == oauth::callback_path ||
+      path == oauth::document_path)
+    return endpoint::login;
   if (path == "/healthz")
     return endpoint::health;
   if (path == "/readyz")

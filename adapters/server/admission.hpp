@@ -10,7 +10,7 @@
 
 namespace fleetgate {
 
-enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata };
+enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata, login };
 
 struct refusal {
   int status = 0;

@@ -3,6 +3,7 @@
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/admission.hpp"
 #include "adapters/server/attachment.hpp"
+#include "adapters/server/login_endpoint.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
 #include "adapters/server/rest_endpoint.hpp"
 #include "adapters/system/random.hpp"
@@ -222,7 +223,7 @@ private:
   [[nodiscard]] std::size_t body_limit() const {
     if (!target_)
       return limits::unproven_request_bytes;
-    return needs_token(*target_) ? limits::request_bytes : limits::kibibyte;
+    return needs_token(*target_) ? limits::request_bytes : limits::form_bytes;
   }
 
   /// For an endpoint that needs a token.
@@ -252,6 +253,8 @@ private:
     case endpoint::resource_metadata:
       reply_.send_json(200, resource_metadata(*gate_));
       return intent::answered{};
+    case endpoint::login:
+      return read_visit(request, body, reply_);
     case endpoint::health:
       break;
     }
@@ -321,6 +324,11 @@ private:
     const bool lags = stream_->backlog() > limits::pipelined_backlog_bytes;
     repeat_at_ = now() + (lags ? limits::log_wait : order.pause);
     wake_by(repeat_at_);
+  }
+
+  void carry_out(const oauth::visit& request) {
+    gate_->logins.on_visit(request,
+                           later([this](const oauth::page& shown) { send_page(reply_, shown); }));
   }
 
   void carry_out(const intent::record& order) {

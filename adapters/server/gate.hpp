@@ -2,6 +2,7 @@
 
 #include "adapters/identity/key_source.hpp"
 #include "adapters/io/listener.hpp"
+#include "adapters/oauth/login_desk.hpp"
 #include "adapters/server/authenticator.hpp"
 #include "adapters/server/origin_policy.hpp"
 #include "adapters/server/rate_limiter.hpp"
@@ -32,6 +33,7 @@ struct gate {
   trace_starter start_trace;
   /// How long a legacy HTTP session lasts without a request or a stream.
   milliseconds session_idle;
+  oauth::login_desk& logins;
   /// Null without an OpenID provider.
   std::shared_ptr<key_source> keys;
   /// What requests that wait for those keys hold of their bodies.

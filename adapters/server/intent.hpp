@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/oauth/login_desk.hpp"
 #include "messages/caller.hpp"
 #include "messages/control_messages.hpp"
 #include "messages/session_messages.hpp"
@@ -71,8 +72,8 @@ struct attach {
   std::string profile;
 };
 
-using any =
-    std::variant<converse, answered, forbidden, end_session, control, follow, record, attach>;
+using any = std::variant<converse, answered, forbidden, end_session, control, follow, record,
+                         attach, oauth::visit>;
 
 } // namespace intent
 } // namespace fleetgate

@@ -160,6 +160,12 @@ plan stop(const rest_call& call) {
                            [](const snapshot& catalog) { return rest::describe(catalog.stamp); });
 }
 
+template <login_action Action>
+plan manage_login(const rest_call& call) {
+  return report<login_report>(
+      manage_logins{Action, {call.name, call.directory}, call.parameter("principal")});
+}
+
 // -- Inspection -----------------------------------------------------------------------------------
 
 plan show_log(const rest_call& call) {
@@ -257,6 +263,14 @@ constexpr auto routes = std::to_array<route_entry>({
        return report<import_report>(
            remove_server{{asked.name}, lease_source(asked.caller.principal())});
      }},
+    {"GET", "logins", none, manage_login<login_action::list>},
+    {"POST", "logins/*", none, manage_login<login_action::begin>},
+    {"GET", "logins/*", none, manage_login<login_action::await>},
+    {"PUT", "logins/*", none,
+     [](call asked) {
+       return report<login_report>(rest::read_secrets(asked.body, {asked.name, asked.directory}));
+     }},
+    {"DELETE", "logins/*", none, manage_login<login_action::end>},
     {"GET", "actors", administers, show_actors},
     {"GET", "actors/*", administers, show_actors},
     {"GET", "audit", administers, show_audit},

@@ -197,6 +197,16 @@ outcome<import_servers> read_registration(std::string_view body, const std::stri
   return fields.finish(import_servers{lease_source(caller.principal()), {std::move(entry)}});
 }
 
+outcome<manage_logins> read_secrets(std::string_view body, server_reference server) {
+  using texts = std::map<std::string, std::string>;
+  auto fields = form::parse(body);
+  manage_logins order{login_action::store, std::move(server)};
+  for (auto& [name, value] :
+       fields.take<texts>("secrets", "an object of strings").value_or(texts{}))
+    order.secrets.emplace(name, std::move(value));
+  return fields.finish(std::move(order));
+}
+
 outcome<token_record> read_token(std::string_view body) {
   auto fields = form::parse(body);
   token_record token{

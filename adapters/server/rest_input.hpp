@@ -26,6 +26,8 @@ outcome<import_servers> read_registration(std::string_view body, const std::stri
                                           const verified_caller& caller);
 
 /// Without its digest.
+outcome<manage_logins> read_secrets(std::string_view body, server_reference server);
+
 outcome<token_record> read_token(std::string_view body);
 
 /// The inverse of what `read_addition` does, and of each server in `read_import`.

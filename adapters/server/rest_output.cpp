@@ -53,7 +53,7 @@ json::object describe(const server_status& status) {
       {"children", status.children},
       {"error", describe(status.problem)},
       {"protocol_version", nullptr}};
-  if (status.listed)
+  if (status.listed && !listed.traits.awaits_login)
     described["protocol_version"] = to_string(listed.traits.version);
   for (const auto which : families)
     described[boost::describe::enum_to_string(which, "")] = std::ranges::count(
@@ -122,6 +122,19 @@ json::object describe(const import_report& imported) {
 
 json::object describe(const approval_report& approved) {
   return {{"server", approved.server}, {"approved", json::value_from(approved.tools)}};
+}
+
+json::object describe(const login_report& report) {
+  if (!report.url.empty())
+    return {{"url", report.url}};
+  json::array logins;
+  for (const auto& login : report.logins)
+    logins.push_back(json::object{{"server", login.server},
+                                  {"principal", login.principal},
+                                  {"issuer", login.issuer},
+                                  {"scopes", json::value_from(login.scopes)},
+                                  {"secrets", json::value_from(login.secrets)}});
+  return {{"logins", std::move(logins)}, {"error", describe(report.problem)}};
 }
 
 json::object describe(const token_record& token) {

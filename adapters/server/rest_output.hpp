@@ -15,6 +15,7 @@ boost::json::object describe(const log_report& log);
 boost::json::object describe(const actor_report& census);
 boost::json::object describe(const generation_stamp& stamp);
 
+boost::json::object describe(const login_report& report);
 boost::json::object describe(const approval_report& approved);
 boost::json::object describe(const token_record& token);
 /// As JSON text, since the records are that already.

@@ -119,7 +119,8 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
   record_batch batch;
   if (stored == nullptr) {
     if (auto problem = records_.scan("", [&](std::string_view key, auto) {
-          if (key.find('/') != std::string_view::npos)
+          if (key.find('/') != std::string_view::npos &&
+              !key.starts_with(records::credentials_prefix))
             batch.emplace(key, std::nullopt);
         }))
       return *problem;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/store/credential_store.hpp"
 #include "adapters/store/record_store.hpp"
 #include "adapters/store/secret_box.hpp"
 #include "messages/catalog.hpp"
@@ -24,6 +25,8 @@ public:
   /// stamp of what it finds.
   [[nodiscard]] outcome<generation_stamp> write(const snapshot& candidate,
                                                 const snapshot* stored) const;
+
+  [[nodiscard]] credential_store credentials() const { return {records_, box_}; }
 
 private:
   /// Chooses the listings to verify. The others are taken from the generation's record.

@@ -140,6 +140,7 @@ std::optional<failure> record_store::write(const record_batch& batch) const {
       return store_failure("write to", status);
   rocksdb::WriteOptions options;
   options.sync = true;
+  const std::scoped_lock one_at_a_time{*writing_};
   if (const auto status = database_->Write(options, &changes); !status.ok())
     return store_failure("write to", status);
   return write_private(last_write_file(database_->GetName()),

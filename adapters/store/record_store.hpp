@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,8 @@ private:
   explicit record_store(std::shared_ptr<rocksdb::DB> database) : database_(std::move(database)) {}
 
   std::shared_ptr<rocksdb::DB> database_;
+  /// A write and its note in LAST-WRITE go together, whichever thread makes them.
+  std::shared_ptr<std::mutex> writing_ = std::make_shared<std::mutex>();
 };
 
 } // namespace fleetgate

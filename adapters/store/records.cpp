@@ -37,6 +37,28 @@ secret_map hidden(const json::value& object, std::string_view name) {
   return secrets;
 }
 
+json::object encode_oauth(const oauth_settings& oauth) {
+  json::object record{{"client_id", oauth.client_id},
+                      {"scopes", json::value_from(oauth.scopes)},
+                      {"issuer", oauth.issuer},
+                      {"client_credentials", oauth.is_machine},
+                      {"register", oauth.registers}};
+  if (oauth.client_secret)
+    record["client_secret"] = oauth.client_secret->reveal();
+  return record;
+}
+
+oauth_settings decode_oauth(const json::value& record) {
+  oauth_settings oauth{.client_id = get(record, "client_id"),
+                       .scopes = get<names>(record, "scopes"),
+                       .issuer = get(record, "issuer"),
+                       .is_machine = get<bool>(record, "client_credentials"),
+                       .registers = get<bool>(record, "register")};
+  if (record.as_object().contains("client_secret"))
+    oauth.client_secret = secret{get(record, "client_secret")};
+  return oauth;
+}
+
 secret encode_secrets(const server_entry& entry) {
   json::object secrets{{"inherited", revealed(entry.context.environment)}};
   if (const auto* const process = std::get_if<process_launch>(&entry.how)) {
@@ -52,6 +74,7 @@ secret encode_secrets(const server_entry& entry) {
     secrets["headers"] = revealed(remote.headers);
     secrets["ca_file"] = remote.ca_file;
     secrets["public_only"] = remote.public_only;
+    secrets["oauth"] = encode_oauth(remote.oauth);
   }
   return secret{json::serialize(secrets)};
 }
@@ -59,7 +82,8 @@ secret encode_secrets(const server_entry& entry) {
 launch decode_launch(const json::value& secrets) {
   if (secrets.as_object().contains("url"))
     return remote_launch{secret{get(secrets, "url")}, hidden(secrets, "headers"),
-                         get(secrets, "ca_file"), get<bool>(secrets, "public_only")};
+                         get(secrets, "ca_file"), get<bool>(secrets, "public_only"),
+                         decode_oauth(secrets.at("oauth"))};
   process_launch process{get(secrets, "command"), {}, hidden(secrets, "env"), get(secrets, "cwd")};
   for (auto& argument : get<names>(secrets, "args"))
     process.arguments.emplace_back(std::move(argument));
@@ -185,7 +209,8 @@ std::string encode(const listing& listed) {
                       {"completes", listed.traits.completes},
                       {"logs", listed.traits.logs},
                       {"takes_subscriptions", listed.traits.takes_subscriptions},
-                      {"instructions", listed.traits.instructions}};
+                      {"instructions", listed.traits.instructions},
+                      {"awaits_login", listed.traits.awaits_login}};
   for (const auto which : families) {
     json::array components;
     for (const auto& part : listed.components[which])
@@ -209,7 +234,8 @@ listing decode_listing(std::string_view record) {
                   .completes = get<bool>(value, "completes"),
                   .logs = get<bool>(value, "logs"),
                   .takes_subscriptions = get<bool>(value, "takes_subscriptions"),
-                  .instructions = get(value, "instructions")}};
+                  .instructions = get(value, "instructions"),
+                  .awaits_login = get<bool>(value, "awaits_login")}};
   for (const auto which : families) {
     const auto& members = value.at(name_of(which));
     listed.traits.offers[which] = get<bool>(members, "offered");

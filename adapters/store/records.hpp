@@ -25,6 +25,9 @@ inline constexpr std::string_view token_prefix = "token/";
 inline constexpr std::string_view profile_prefix = "profile/";
 inline constexpr std::string_view approved_prefix = "approved/";
 
+/// These are no part of a generation; see `credential_store`.
+inline constexpr std::string_view credentials_prefix = "credentials/";
+
 std::string key(std::string_view prefix, std::string_view name);
 std::string key(const listing_key& listed);
 

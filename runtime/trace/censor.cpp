@@ -126,6 +126,12 @@ void censor::learn_from(const snapshot& catalog) {
     learn_from(*server);
 }
 
+void censor::learn_from(const credentials_used& used) {
+  if (!names_.is_replaying())
+    for (const auto& value : used.values)
+      learn(remote_launch{value}, "token");
+}
+
 /// The supervisor checks that it is a URL.
 void censor::edit(remote_launch& remote) const {
   if (!names_.is_replaying())

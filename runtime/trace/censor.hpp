@@ -31,6 +31,7 @@ public:
   void learn_from(const registration& server) { learn_from(server.entry); }
   void learn_from(const import_servers& order);
   void learn_from(const snapshot& catalog);
+  void learn_from(const credentials_used& used);
 
   // Values with a member that is more than its type says.
   void edit(process_launch& process) const { process.command = alias(secret{process.command}); }

@@ -237,8 +237,10 @@ private:
       return;
     for (const auto hidden : {server_secret, session_seal})
       books_.expect(trace.find(hidden) == std::string::npos, "the trace holds {}", hidden);
-    books_.expect(with_payloads_ || trace.find("payload-") == std::string::npos,
-                  "the trace holds a payload");
+    if (const auto at = trace.find("payload-"); !with_payloads_ && at != std::string::npos) {
+      const auto line = trace.rfind('\n', at) + 1;
+      books_.expect(false, "the trace holds a payload: {}", trace.substr(line, at - line + 40));
+    }
     std::istringstream lines{trace};
     const auto report = trace::replay(lines);
     ++books_.counts["replays"];

@@ -49,6 +49,29 @@ TEST_CASE("a glob for tools does not open a server whose name it fits") {
   CHECK_FALSE(rights.shows(files, nullptr));
 }
 
+TEST_CASE("a glob that happens to fit a prefix opens no resources") {
+  CHECK_FALSE(access_under({.allow = {"*s*"}}).allows_uri(files, "file:///etc/passwd"));
+  CHECK_FALSE(access_under({.deny = {"f*"}}).allows_uri(files, "file:///etc/passwd"));
+}
+
+TEST_CASE("no spelling of a URI's authority gets around a deny rule") {
+  const auto rights = access_under({.deny = {"https://host/keys/*", "file:///etc/*"}});
+  for (const auto* const uri :
+       {"https://host:443/keys/a", "https://host:/keys/a", "file:etc/a", "https://a:b@host/keys/a",
+        "https:host/keys/a", "https://host/x/..?a"})
+    CHECK_FALSE_MESSAGE(rights.allows_uri(files, uri), uri);
+  CHECK(rights.allows_uri(files, "https://host:8443/keys/a"));
+}
+
+TEST_CASE("a server that awaits a login is shown to those who might use it") {
+  const listing locked{.traits = {.awaits_login = true}};
+  for (const auto* const rule : {"fs__read", "tool:fs__read*", "*_read", "files"})
+    CHECK_MESSAGE(access_under({.allow = {rule}}).shows(files, &locked), rule);
+  for (const auto* const rule : {"git__*", "server:f", "fs", "file:///*"})
+    CHECK_FALSE_MESSAGE(access_under({.allow = {rule}}).shows(files, &locked), rule);
+  CHECK_FALSE(access_under({.deny = {"files"}}).shows(files, &locked));
+}
+
 TEST_CASE("a name that ends in a hash is denied by its own name") {
   const component hashed{.key = "delete all", .public_name = "fs__delete_all_01234567"};
   CHECK_FALSE(access_under({.deny = {"fs__delete all"}}).allows(files, family::tools, hashed));

@@ -1,0 +1,220 @@
+#include "adapters/oauth/login_desk.hpp"
+#include "adapters/oauth/token_client.hpp"
+#include "messages/actor.hpp"
+#include "messages/child_messages.hpp"
+#include "messages/text.hpp"
+#include "messages/user_secrets.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
+
+namespace fleetgate::oauth {
+namespace {
+
+class vault_actor : public actor<vault_actor, vault_handle> {
+public:
+  vault_actor(birth origin, login_desk& desk) : actor(origin), desk_(desk) {}
+
+  void on(const catalog_changed& changed) { desk_.on(changed); }
+  void on(const need_login& request) { desk_.on(request); }
+  void on(const login_order& request) { desk_.on(request); }
+  void on(const login_settled& settled) { desk_.on(settled); }
+
+  static void turn_down(const need_login& request, const failure& problem) {
+    tell(request.session, call_failed{request.exchange, problem});
+  }
+
+  static void turn_down(const login_order& request, const failure& problem) {
+    tell(request.from, control_reply{problem});
+  }
+
+private:
+  login_desk& desk_;
+};
+
+login_summary summary_of(const account& user) {
+  login_summary summary{user.key.server, user.key.scope};
+  if (const auto& grant = user.held.grant) {
+    summary.issuer = grant->client.issuer;
+    summary.scopes = {grant->scopes.begin(), grant->scopes.end()};
+  }
+  for (const auto& [name, value] : user.held.secrets)
+    summary.secrets.push_back(name);
+  return summary;
+}
+
+failure removed() {
+  return {failure_code::not_found, "The server has just been removed or changed"};
+}
+
+failure not_logged_in(const account& user) {
+  return named(user,
+               {failure_code::not_found, "has no login of " + printable(user.key.scope, 300)});
+}
+
+/// What the user has stored, with `given` in its place.
+outcome<secret_map> merged_secrets(const account& user, const secret_map& given) {
+  const auto invalid = [&](std::string cause) {
+    return named(user, {failure_code::invalid_input, std::move(cause)});
+  };
+  auto entry = user.server->entry;
+  const auto names = user_secrets::names_in(entry.how);
+  for (const auto& [name, value] : given)
+    if (!names.contains(name))
+      return invalid(fmt::format("has no ${{user:{}}}", printable(name, 100)));
+  if (names.empty())
+    return invalid("takes no secrets of its users");
+  secret_map merged;
+  for (const auto& name : names) {
+    const auto& source = given.contains(name) ? given : user.held.secrets;
+    const auto value = source.contains(name) ? boost::trim_copy(source.at(name).reveal()) : "";
+    if (value.empty() || value.size() > limits::credential_bytes)
+      return invalid(fmt::format("needs 1 to {} bytes for {}", limits::credential_bytes, name));
+    merged.emplace(name, value);
+  }
+  entry.how = user_secrets::fill(std::move(entry.how), merged);
+  if (const auto problem = check_entry(entry))
+    return invalid("cannot take this secret, as " + problem->message);
+  return merged;
+}
+
+} // namespace
+
+vault_handle spawn_vault(loop& home, login_desk& desk) {
+  return spawn<vault_actor>(home, desk);
+}
+
+void login_desk::on(const catalog_changed& changed) {
+  supervisor_ = changed.supervisor;
+  accounts_.follow(changed.catalog);
+  logins_held held;
+  for (const auto& user : accounts_.logins())
+    held.logins.push_back(user->key);
+  tell(supervisor_, std::move(held));
+  std::vector<listing_key> gone;
+  for (const auto& [login, open] : open_)
+    if (!changed.catalog->servers.contains(login.server))
+      gone.push_back(login);
+  for (const auto& login : gone) {
+    on(login_settled{login, removed()});
+    abandon(login, removed());
+  }
+}
+
+void login_desk::on(const need_login& request) {
+  const auto answer = [request](failure problem) {
+    tell(request.session, call_failed{request.exchange, std::move(problem)});
+  };
+  if (const auto user = accounts_.account_of(request.login))
+    offer_link(user, [user, answer](failure problem) { answer(named(*user, std::move(problem))); });
+  else
+    answer(removed());
+}
+
+void login_desk::on(const login_order& request) {
+  const auto& [action, server, principal, secrets] = request.order;
+  const auto reply = [from = request.from](outcome<login_report> ended) {
+    tell(from, ended ? control_reply{std::move(*ended)} : control_reply{ended.error()});
+  };
+  if (action == login_action::list) {
+    login_report report;
+    for (const auto& user : accounts_.logins())
+      if (principal.empty() || user->key.scope == principal)
+        report.logins.push_back(summary_of(*user));
+    return reply(std::move(report));
+  }
+  const auto user = accounts_.account_of({server.name, principal});
+  if (!user)
+    return reply(removed());
+  if (action == login_action::store)
+    return store_secrets(user, secrets, reply);
+  if (action == login_action::end)
+    return log_out(user, request.caller, reply);
+  if (action == login_action::begin)
+    return offer_link(user, [user, reply](const failure& offered) {
+      if (offered.login_url.empty())
+        reply(named(*user, offered));
+      else
+        reply(login_report{.url = offered.login_url});
+    });
+  if (const auto open = open_.find(user->key); open != open_.end())
+    open->second.watchers.emplace_back(reply);
+  else if (user->held.empty())
+    reply(not_logged_in(*user));
+  else
+    reply(login_report{{summary_of(*user)}});
+}
+
+void login_desk::store_secrets(const account_ptr& user, const secret_map& given,
+                               report_handler done) {
+  if (auto merged = merged_secrets(*user, given))
+    change(user, {.secrets = std::move(*merged)}, login_change::made, user->key.scope,
+           std::move(done));
+  else
+    done(merged.error());
+}
+
+void login_desk::log_out(const account_ptr& user, const std::string& caller, report_handler done) {
+  if (user->key.scope.empty() || user->held.empty())
+    return done(not_logged_in(*user));
+  change(user, {}, login_change::ended, caller, std::move(done));
+}
+
+/// Stores it, and answers once the catalog shows it.
+void login_desk::change(const account_ptr& user, credentials next, login_change kind,
+                        const std::string& caller, report_handler done) {
+  accounts_.in_turn(user, [=, this, next = std::move(next), done = std::move(done)](turn mine) {
+    const auto earlier = user->unsaved ? user->unsaved : user->held.grant;
+    accounts_.keep(user, next, [=, this, mine = std::move(mine)](std::optional<failure> problem) {
+      if (problem)
+        return done(named(*user, std::move(*problem)));
+      const bool has_ended = kind == login_change::ended;
+      record(user->key, caller, has_ended ? "logout" : "login", "ok");
+      user->asked.reset();
+      auto& open = open_[user->key];
+      for (const auto& digest : std::set{open.digests})
+        forget(user->key, digest);
+      const auto announce = [this, user, kind, done] {
+        open_[user->key].unsettled.push_back(done);
+        tell(supervisor_, login_changed{user->key, kind});
+      };
+      // Not after a new login, since many providers would end that one too.
+      if (has_ended && earlier)
+        revoke({connections_, user->server}, *earlier, announce);
+      else
+        announce();
+    });
+  });
+}
+
+void login_desk::on(const login_settled& settled) {
+  const auto open = open_.find(settled.login);
+  if (open == open_.end())
+    return;
+  const auto user = accounts_.account_of(settled.login);
+  const bool is_logged_in = user && !user->held.empty();
+  const auto unsettled = std::exchange(open->second.unsettled, {});
+  // A link may have been given out since the change.
+  decltype(open_login::watchers) watchers;
+  if (open->second.digests.empty() || (is_logged_in && !unsettled.empty()))
+    watchers.swap(open->second.watchers);
+  if (open->second.digests.empty())
+    open_.erase(open);
+  login_report report{.problem = settled.problem};
+  if (is_logged_in)
+    report.logins.push_back(summary_of(*user));
+  for (const auto& done : unsettled)
+    done(report);
+  for (const auto& done : watchers)
+    done(is_logged_in ? outcome<login_report>{report}
+                      : failure{failure_code::authorization_required, "The login was called off"});
+}
+
+void login_desk::record(const listing_key& login, const std::string& caller, std::string action,
+                        std::string outcome) const {
+  const auto kind = action == "login" ? audit_kind::login : audit_kind::change;
+  tell(audit_, confirm_change{{{kind, caller, std::move(action), login.scope, login.server,
+                                std::move(outcome)}}});
+}
+
+} // namespace fleetgate::oauth

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "adapters/io/channel.hpp"
+#include "adapters/oauth/challenge.hpp"
+#include "adapters/store/credential_store.hpp"
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+namespace fleetgate::oauth {
+
+/// Null for no token. Two are the same token exactly if they are the same pointer.
+using bearer_ptr = std::shared_ptr<const secret>;
+
+/// Gets nothing if all went well.
+using result_handler = std::function<void(std::optional<failure>)>;
+
+/// The right to change an account. The next in line begins when its last copy is gone.
+using turn = std::shared_ptr<void>;
+
+/// One principal at one server. All links of the two share it.
+struct account {
+  listing_key key;
+  registration_ptr server;
+  /// As they are on disk.
+  credentials held;
+  bearer_ptr bearer;
+  /// Its server or its principal has gone, and it can hold nothing any more.
+  bool is_void = false;
+
+  /// What the server last refused it with.
+  std::optional<challenge> asked;
+  /// Tokens that could not be written. They have replaced those that are held, and must not be
+  /// lost.
+  std::optional<oauth_grant> unsaved;
+
+  /// A failure that those who wait behind it share, in place of each trying for itself.
+  struct setback {
+    failure problem;
+    wall_time until;
+
+    [[nodiscard]] bool holds() const { return wall_now() < until; }
+    static setback by(failure cause) {
+      return {std::move(cause), wall_now() + limits::login_pause};
+    }
+  };
+  setback renewal_setback;
+  setback link_setback;
+
+  /// The first has the turn.
+  std::deque<std::function<void(turn)>> line;
+
+  [[nodiscard]] bool needs_renewal() const {
+    return held.grant && held.grant->renew_at <= wall_now();
+  }
+};
+
+using account_ptr = std::shared_ptr<account>;
+
+/// Holds every account, and lets a change take effect only once it is on disk. It lives on the
+/// served loop, for as long as the node.
+class vault {
+public:
+  vault(io_context& io, credential_store store, credential_table stored);
+
+  /// Drops the accounts whose server or token has gone, or has become another.
+  void follow(snapshot_ptr catalog);
+
+  /// A server that has client credentials has one account for all.
+  account_ptr account_of(const registration_ptr& server, const std::string& principal);
+
+  /// Null if there is no such server.
+  account_ptr account_of(const listing_key& login);
+
+  /// Those of users that hold something.
+  [[nodiscard]] std::vector<account_ptr> logins() const;
+
+  void in_turn(const account_ptr& changed, std::function<void(turn)> work);
+
+  /// For whoever has the turn.
+  void keep(const account_ptr& changed, credentials next, result_handler done);
+
+  /// Refuses to show an entry's own client to any provider but the first.
+  std::optional<failure> check_issuer(const registration_ptr& server, const std::string& issuer);
+
+  /// Whether stopping now could lose a token that has replaced the stored one.
+  [[nodiscard]] bool is_busy() const { return turns_ > 0 || is_writing_; }
+
+private:
+  [[nodiscard]] bool is_served(const listing_key& login, const std::string& binding) const;
+  void begin_turn(const account_ptr& changed);
+  void write_changes();
+
+  io_context& io_;
+  credential_store store_;
+  snapshot_ptr catalog_;
+  std::map<listing_key, account_ptr> accounts_;
+  std::size_t next_sweep_ = 0;
+  std::size_t turns_ = 0;
+
+  /// These gather while the ones before are being written.
+  credential_table changes_;
+  std::vector<result_handler> waiting_;
+  bool is_writing_ = false;
+};
+
+} // namespace fleetgate::oauth

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "messages/registration.hpp"
+#include "messages/time.hpp"
+
+#include <chrono>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace fleetgate {
+
+/// The node as one provider knows it.
+struct oauth_client {
+  std::string issuer;
+  std::string token_endpoint;
+  std::string revocation_endpoint;
+  std::string id;
+  /// Empty for an entry's own client, whose secret may change without ending its grants.
+  secret password;
+  /// "none", "client_secret_basic" or "client_secret_post".
+  std::string auth_method;
+};
+
+using wall_time = std::chrono::sys_time<milliseconds>;
+
+inline wall_time wall_now() {
+  return std::chrono::floor<milliseconds>(std::chrono::system_clock::now());
+}
+
+struct oauth_grant {
+  oauth_client client;
+  std::string resource;
+  /// Those that were asked for.
+  std::set<std::string> scopes;
+  secret access_token;
+  secret refresh_token;
+  wall_time renew_at = wall_time::max();
+  wall_time expires = wall_time::max();
+};
+
+/// What one principal has for one server. Under no principal stands what is the server's own.
+struct credentials {
+  /// A digest of what they were given for. If the entry comes to mean another server, they go.
+  std::string binding;
+  std::optional<oauth_grant> grant;
+  /// The values of `${user:NAME}`.
+  secret_map secrets;
+  /// The one provider that may see the entry's client: the first that the server named.
+  std::string issuer;
+
+  [[nodiscard]] bool empty() const { return !grant && secrets.empty() && issuer.empty(); }
+};
+
+} // namespace fleetgate
