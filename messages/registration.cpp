@@ -115,7 +115,7 @@ std::string public_target(const launch& how) {
 std::optional<failure> check_entry(const server_entry& entry) {
   const auto launch_complaint = std::visit([](auto& how) { return check_launch(how); }, entry.how);
   for (const auto& found : std::array{check_name(entry.name), check_settings(entry.settings),
-                                      launch_complaint, user_secrets::check(entry)})
+                                      user_secrets::check(entry), launch_complaint})
     if (found)
       return failure{failure_code::invalid_input, *found};
   return std::nullopt;

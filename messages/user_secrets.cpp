@@ -29,12 +29,15 @@ auto& places_in(auto& how) {
   return process != nullptr ? process->environment : std::get<remote_launch>(how).headers;
 }
 
-bool has_reference_in_arguments(const launch& how) {
+bool has_misplaced_reference(const launch& how) {
   const auto has_one = [](const std::string& text) {
     return text.find(opening) != std::string::npos;
   };
   const auto* const process = std::get_if<process_launch>(&how);
-  return process != nullptr && std::ranges::any_of(process->arguments, has_one, &secret::reveal);
+  if (process == nullptr)
+    return has_one(std::get<remote_launch>(how).url.reveal());
+  return has_one(process->command) || has_one(process->directory) ||
+         std::ranges::any_of(process->arguments, has_one, &secret::reveal);
 }
 
 } // namespace
@@ -56,8 +59,8 @@ launch fill(launch how, const secret_map& values) {
 }
 
 std::optional<std::string> check(const server_entry& entry) {
-  if (has_reference_in_arguments(entry.how))
-    return R"(${user:NAME} can stand only in "env" and "headers", as anyone can read arguments)";
+  if (has_misplaced_reference(entry.how))
+    return R"(${user:NAME} can stand only in "env" and "headers")";
   const auto names = names_in(entry.how);
   const auto is_name = [](const std::string& name) {
     return !name.empty() && name.size() <= limits::plain_name_length &&

@@ -129,7 +129,7 @@ void login_desk::come_back(const visit& request, const page_handler& done) {
   const auto state = request.fields.find("state");
   const auto digest = sha256(state != request.fields.end() ? state->second : "");
   const auto taken = attempts_.extract(digest);
-  if (!taken)
+  if (!taken || taken.mapped().user->is_void)
     return done(expired_page());
   const auto& begun = taken.mapped();
   const auto finish = [this, user = begun.user, digest, done](const outcome<login_report>& ended) {

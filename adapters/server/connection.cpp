@@ -254,7 +254,7 @@ private:
       reply_.send_json(200, resource_metadata(*gate_));
       return intent::answered{};
     case endpoint::login:
-      return read_visit(request, body, reply_);
+      return read_visit(request, body, gate_->public_url, reply_);
     case endpoint::health:
       break;
     }

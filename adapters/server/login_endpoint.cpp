@@ -2,7 +2,8 @@
 
 namespace fleetgate {
 
-intent::any read_visit(const http::head& request, const std::string& body, response& reply) {
+intent::any read_visit(const http::head& request, const std::string& body,
+                       const std::string& public_url, response& reply) {
   const auto path = request.target.substr(0, request.target.find('?'));
   const bool takes_posts = path.starts_with(oauth::link_path);
   const bool is_post = takes_posts && request.method == "POST";
@@ -12,6 +13,11 @@ intent::any read_visit(const http::head& request, const std::string& body, respo
     reply.send_problem(405, {failure_code::invalid_input, "This route takes " + methods});
     return intent::answered{};
   }
+  // Elsewhere any page on loopback may call, as it would need a token.
+  if (const auto origin = request.get("origin");
+      is_post && !origin.empty() && origin != public_url &&
+      !origin.ends_with("//" + std::string{request.get("host")}))
+    return intent::forbidden{"Only the node's own page may send this form"};
   const auto query = request.target.substr(std::min(path.size() + 1, request.target.size()));
   return oauth::visit{is_post, path, http::read_form(is_post ? body : query),
                       std::string{request.get("cookie")}};

@@ -8,7 +8,8 @@
 /// token: a link or a `state` is the proof.
 namespace fleetgate {
 
-intent::any read_visit(const http::head& request, const std::string& body, response& reply);
+intent::any read_visit(const http::head& request, const std::string& body,
+                       const std::string& public_url, response& reply);
 
 void send_page(response& reply, const oauth::page& shown);
 

@@ -2,7 +2,7 @@
 // node, so that the node cannot pass by relaying what a conforming client has written. No client
 // has a part in the node's OAuth, so in those scenarios the eras take turns.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { describe, test } from 'node:test';
 import { eras } from '../e2e/support/clients.js';
 import { fleetgate, Sandbox } from '../e2e/support/sandbox.js';
 import { assertMet, countPassed, revisions, runSuite, scored } from './suite.js';
@@ -93,15 +93,17 @@ async function pass(t, driver, scenario, revision) {
 }
 
 function testLogins(counts, revision, firstTurn = 0) {
-  for (const [index, [scenario, checkCount]] of Object.entries(counts).entries()) {
-    const clientEra = eras[(firstTurn + index) % eras.length];
-    const name = revision ? `${scenario} of ${revision}` : scenario;
-    test(`the node passes ${name} for a ${clientEra} client`, async (t) => {
-      const checks = await pass(t, `login-client.js ${clientEra}`, scenario, revision);
-      const passed = checks.filter(({ status }) => status === 'SUCCESS');
-      assert.equal(new Set(passed.map(({ id }) => id)).size, checkCount);
-    });
-  }
+  // None of these has a short deadline.
+  describe(`logins of ${revision ?? 'no revision'}`, { concurrency: 2 }, () => {
+    for (const [index, [scenario, checkCount]] of Object.entries(counts).entries()) {
+      const clientEra = eras[(firstTurn + index) % eras.length];
+      test(`the node passes ${scenario} for a ${clientEra} client`, async (t) => {
+        const checks = await pass(t, `login-client.js ${clientEra}`, scenario, revision);
+        const passed = checks.filter(({ status }) => status === 'SUCCESS');
+        assert.equal(new Set(passed.map(({ id }) => id)).size, checkCount);
+      });
+    }
+  });
 }
 
 for (const era of eras) {

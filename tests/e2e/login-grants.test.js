@@ -128,7 +128,7 @@ test("a new token under a revoked one's name inherits no grant, list or link", a
   await box.run(['token', 'revoke', 'cook']);
   const second = await User.create(box, 'cook');
   assert.equal((await first.browser.visit(link)).status, 404);
-  assert.equal((await first.browser.visit(callback)).status, 400);
+  assert.equal((await first.browser.visit(callback)).status, 404);
   const expectNothing = async () => {
     assert.deepEqual([await second.logins(), await second.toolNames()], [[], ['wiki__login']]);
     assert.equal(failureOf(await second.call('wiki__whoami')).code, 'authorization-required');

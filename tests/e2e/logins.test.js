@@ -60,10 +60,10 @@ test('the owner logs in, sees the login and logs out with commands', async (t) =
   assert.deepEqual(await client.toolNames(), ['wiki__login']);
   assert.deepEqual((await box.json(['logins'])).logins, []);
   assert.match((await box.run(['logout', 'wiki'], { status: 1 })).stderr, /no login of owner/);
-  const changes = await auditRecords(node, { kind: 'change', server: 'wiki', target: 'owner' });
+  const records = await auditRecords(node, { server: 'wiki', target: 'owner' });
   assert.deepEqual(
-    changes.map(({ action, outcome }) => `${action} ${outcome}`),
-    ['login ok', 'logout ok'],
+    records.map(({ kind, action, outcome }) => `${kind} ${action} ${outcome}`),
+    ['login login ok', 'change logout ok'],
   );
 });
 

@@ -57,13 +57,13 @@ TEST_CASE("only a host that the entry names may be private, or get its authoriti
 }
 
 TEST_CASE("plain HTTP is for the entry's own origin, and from loopback to loopback") {
-  CHECK(way_to(entry_at("http://mcp.corp:81/x"), "http://mcp.corp:81/token"));
-  CHECK(way_to(entry_at("http://localhost:81/x"), "http://127.0.0.1:82/token"));
-  CHECK_FALSE(way_to(entry_at("http://mcp.corp:81/x"), "http://mcp.corp:82/token"));
-  CHECK_FALSE(way_to(entry_at("http://mcp.corp:81/x"), "http://localhost:81/token"));
+  CHECK(way_to(entry_at("http://mcp.corp:81/x"), "http://mcp.corp:81/token").has_value());
+  CHECK(way_to(entry_at("http://localhost:81/x"), "http://127.0.0.1:82/token").has_value());
+  CHECK_FALSE(way_to(entry_at("http://mcp.corp:81/x"), "http://mcp.corp:82/token").has_value());
+  CHECK_FALSE(way_to(entry_at("http://mcp.corp:81/x"), "http://localhost:81/token").has_value());
   for (const auto* const address :
        {"http://mcp.corp/token", "javascript://mcp.corp/%0a", "https://a@mcp.corp/", "/token", ""})
-    CHECK_FALSE_MESSAGE(way_to(entry_at("https://mcp.corp/x"), address), address);
+    CHECK_FALSE_MESSAGE(way_to(entry_at("https://mcp.corp/x"), address).has_value(), address);
 }
 
 TEST_CASE("a resource is a server's if it is at its origin, and at or above its path") {
