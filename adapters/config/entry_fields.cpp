@@ -28,9 +28,8 @@ std::optional<std::string> scalar_text(const boost::json::value& value) {
   return std::nullopt;
 }
 
-template <class Number>
-Number number_or_zero(const boost::json::value& value) {
-  return to_number<Number>(scalar_text(value).value_or("")).value_or(0);
+double number_or_zero(const boost::json::value& value) {
+  return to_number<double>(scalar_text(value).value_or("")).value_or(0);
 }
 
 bool is_empty(const boost::json::value& value) {
@@ -72,17 +71,17 @@ std::optional<std::size_t> entry_fields::count(std::string_view key, std::size_t
   const auto* value = take(key);
   if (value == nullptr)
     return std::nullopt;
-  const auto number = number_or_zero<std::size_t>(*value);
-  if (number < 1 || number > most)
+  const auto number = number_or_zero(*value);
+  if (number != std::floor(number) || number < 1 || number > static_cast<double>(most))
     return reject(key, fmt::format("a whole number from 1 to {}", most));
-  return number;
+  return static_cast<std::size_t>(number);
 }
 
 std::optional<milliseconds> entry_fields::duration(std::string_view key, milliseconds unit) {
   const auto* value = take(key);
   if (value == nullptr)
     return std::nullopt;
-  const auto length = number_or_zero<double>(*value) * unit;
+  const auto length = number_or_zero(*value) * unit;
   if (std::isnan(length.count()) || length < milliseconds{1} || length > longest_duration)
     return reject(key, fmt::format("a number of {}, above zero and up to a year",
                                    unit == seconds{1} ? "seconds" : "milliseconds"));

@@ -2,7 +2,7 @@
 
 #include "adapters/config/word_list.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,7 +29,8 @@ oauth_settings read_oauth(entry_fields& fields) {
   fields.unfold("oauth");
   fields.unfold("auth");
   const auto text = [&](std::initializer_list<std::string_view> keys) {
-    return fields.text(fields.spelling(keys)).value_or("");
+    // They are pasted from a provider's pages, often with a space.
+    return boost::trim_copy(fields.text(fields.spelling(keys)).value_or(""));
   };
   oauth_settings oauth{.client_id = text({"oauth.client_id", "oauth.clientId", "auth.CLIENT_ID"}),
                        .scopes = fields.words(fields.spelling(

@@ -265,7 +265,11 @@ private:
   }
 
   void import(const std::string& name) {
-    order(import_servers{"fleet.json", {servers_->entry_of(name)}});
+    // The rule hides nothing, but each change of it makes every session wait for a new view.
+    const profile rules{.name = std::string{default_profile},
+                        .deny = {fmt::format("tool:unlisted{}", chance_.below(2))}};
+    order(import_servers{
+        .source = "fleet.json", .entries = {servers_->entry_of(name)}, .profiles = {rules}});
   }
 
   observer observer_;
