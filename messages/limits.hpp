@@ -219,7 +219,7 @@ inline constexpr std::size_t diff_bytes = 32 * kibibyte;
 
 /// How long a link lasts, and a browser may stay at a provider: time to find a second factor.
 inline constexpr seconds login_time{600};
-/// How often one link can be opened. Previews open it too.
+/// How often one link can be opened, and how many may wait for its end. Previews open it too.
 inline constexpr std::size_t login_attempts = 16;
 /// After a provider has failed, one user's calls share that failure for this long.
 inline constexpr seconds login_pause{2};

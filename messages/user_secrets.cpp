@@ -34,8 +34,11 @@ bool has_misplaced_reference(const launch& how) {
     return text.find(opening) != std::string::npos;
   };
   const auto* const process = std::get_if<process_launch>(&how);
-  if (process == nullptr)
-    return has_one(std::get<remote_launch>(how).url.reveal());
+  if (process == nullptr) {
+    const auto& remote = std::get<remote_launch>(how);
+    return has_one(remote.url.reveal()) || has_one(remote.oauth.client_id) ||
+           has_one(remote.oauth.client_secret.value_or(secret{}).reveal());
+  }
   return has_one(process->command) || has_one(process->directory) ||
          std::ranges::any_of(process->arguments, has_one, &secret::reveal);
 }

@@ -113,7 +113,7 @@ struct supervisor_state {
   std::set<listing_key> logins;
   /// Those of them whose lists have yet to be read.
   std::set<listing_key> new_logins;
-  /// Why the last probe under a login failed, unless another login would mend it.
+  /// Why the last probe or child under a login failed, unless another login would mend it.
   std::map<listing_key, failure> login_problems;
   /// By server id.
   std::map<std::string, server_notes> notes;

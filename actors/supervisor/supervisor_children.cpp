@@ -128,10 +128,14 @@ void supervisor::on(child_changed changed) {
     return state_.children.erase(changed.child);
   if (record->retired || record->probing || !state_.catalog->servers.contains(server->id))
     return;
-  // What one user may not do says nothing of the server.
-  if (changed.problem && changed.problem->code == failure_code::authorization_denied &&
-      state_.logins.contains({server->id, record->principal}))
+  // What a server says under a login is for that user alone.
+  if (const listing_key login{server->id, record->principal}; state_.logins.contains(login)) {
+    if (changed.problem)
+      state_.login_problems.insert_or_assign(login, std::move(*changed.problem));
+    else if (changed.state == child_state::running)
+      state_.login_problems.erase(login);
     return;
+  }
   auto& notes = state_.notes[server->id];
   if (changed.problem || (changed.state == child_state::running && !notes.problem_is_partial)) {
     notes.problem = std::move(changed.problem);
@@ -176,7 +180,9 @@ void supervisor::start_probes() {
   while (const auto probe = state_.probes.start_next(now())) {
     const auto server = state_.catalog->servers.find(probe->server);
     if (server == state_.catalog->servers.end() ||
-        (!probe->scope.empty() && !state_.logins.contains(*probe))) {
+        (!probe->scope.empty() &&
+         (!state_.logins.contains(*probe) ||
+          server->second->entry.settings.isolation == isolation_mode::shared))) {
       state_.probes.on_finished(*probe);
       state_.probes.forget(*probe);
       continue;

@@ -317,6 +317,11 @@ private:
                  })
         .add_option("--secret", names_, "Read this ${user:NAME} from a line of standard input")
         ->type_name("NAME")
+        ->check([](const std::string& name) {
+          return std::ranges::all_of(name, is_name_character)
+                     ? ""
+                     : "it takes the name alone, and reads the value from standard input";
+        })
         ->allow_extra_args(false);
     define_named(app_, "logout", "End a login to a server",
                  [this](const context& given, const std::string& name) {

@@ -28,6 +28,7 @@ constexpr word_list client_only_keys{
 constexpr word_list inactive_keys{
     "ca_file binds auth oauth scopes headersHelper sandbox sandboxEnabled tools oauth.enabled "
     "oauth.callbackPort oauth.redirectUri oauth.authorizationUrl oauth.tokenUrl "
+    "oauth.authServerMetadataUrl oauth.audiences "
     "command args cwd env envFile env_vars url headers tool_timeout_sec startup_timeout_sec"};
 
 struct skip {

@@ -64,6 +64,8 @@ public:
     auto& oauth = remote.oauth;
     oauth.client_id = expand_fully(oauth.client_id);
     oauth.issuer = expand_fully(oauth.issuer);
+    for (auto& scope : oauth.scopes)
+      scope = expand_fully(scope);
     if (oauth.client_secret)
       oauth.client_secret = secret{expand_fully(oauth.client_secret->reveal())};
   }

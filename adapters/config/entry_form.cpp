@@ -40,7 +40,7 @@ oauth_settings read_oauth(entry_fields& fields) {
   if (auto password = text({"oauth.client_secret", "oauth.clientSecret", "auth.CLIENT_SECRET"});
       !password.empty())
     oauth.client_secret = secret{std::move(password)};
-  const auto grant = text({"oauth.grant", "oauth.grant_type"});
+  const auto grant = text({"oauth.grant", "oauth.grant_type", "oauth.grantType"});
   oauth.is_machine = grant == "client_credentials";
   if (!oauth.is_machine && !grant.empty() && grant != "authorization_code")
     fields.complain(R"("oauth.grant" must be "authorization_code" or "client_credentials")");

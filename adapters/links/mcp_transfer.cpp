@@ -19,7 +19,7 @@ public:
       session_id_(session_->id) {}
 
   void send() {
-    if (!session_->user || !session_->user->needs_renewal())
+    if (!session_->user || is_farewell() || !session_->user->needs_renewal())
       return transmit();
     session_->logins.prepare(session_->user, unless_refused());
   }
@@ -34,9 +34,10 @@ public:
     if (status_ == 307 || status_ == 308)
       location_ = response.get("location");
     if (session_->may_mend(status_))
-      challenges_ = response.get_all("www-authenticate");
+      asked_ = oauth::read_challenge(response.get_all("www-authenticate"));
     if (!is_success())
       return;
+    was_refused_ = false;
     if (session_->message_endpoint && message_.is_request)
       return conclude();
     if (message_.method == rpc_method::initialize && !is_resuming())
@@ -77,10 +78,10 @@ public:
       return send();
     }
     // The server has done nothing, so the request may go again.
-    if (session_->may_mend(status_) && !concluded_) {
+    if (session_->may_mend(status_) && !concluded_ && !is_farewell()) {
       body_.clear();
       return session_->logins.on_refusal(
-          session_->user, {status_, challenges_, token_, std::exchange(was_refused_, true)},
+          session_->user, {status_, asked_, token_, std::exchange(was_refused_, true)},
           unless_refused());
     }
     if (events_ || is_resuming()) {
@@ -113,10 +114,12 @@ private:
     return session_->message_endpoint ? *session_->message_endpoint : session_->endpoint;
   }
   [[nodiscard]] bool is_success() const { return status_ / 100 == 2; }
+  /// It ends the session under the token that the session has had, even after a logout.
+  [[nodiscard]] bool is_farewell() const { return method_ == "DELETE"; }
   [[nodiscard]] bool is_resuming() const { return !last_event_.empty(); }
 
   void transmit() {
-    token_ = session_->current_token();
+    token_ = is_farewell() ? session_->token : session_->current_token();
     session_->client->send(endpoint().origin(), shared_from_this());
   }
 
@@ -221,7 +224,7 @@ private:
   to_server message_;
   std::string session_id_;
   oauth::bearer_ptr token_;
-  std::string challenges_;
+  oauth::challenge asked_;
   bool was_refused_ = false;
   int status_ = 0;
   int redirects_ = 0;

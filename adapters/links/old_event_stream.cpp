@@ -44,7 +44,8 @@ public:
 
 private:
   void ask_for_token(const http::head& response) {
-    const oauth::server_refusal refused{response.status, response.get_all("www-authenticate"),
+    const oauth::server_refusal refused{response.status,
+                                        oauth::read_challenge(response.get_all("www-authenticate")),
                                         token_, is_repeated_};
     auto go_on = [session = session_, initialize = initialize_,
                   refusal = refusal_](const std::optional<failure>& problem) {

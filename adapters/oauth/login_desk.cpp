@@ -1,14 +1,13 @@
 #include "adapters/oauth/login_desk.hpp"
 
 #include "adapters/links/http_verdict.hpp"
+#include "adapters/oauth/token_client.hpp"
 #include "adapters/server/authenticator.hpp"
 #include "messages/actor.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 #include "messages/user_secrets.hpp"
 
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -20,9 +19,19 @@ bool takes_secrets(const account& user) {
   return !user_secrets::names_in(user.server->entry.how).empty();
 }
 
-bool is_machine(const account& user) {
-  const auto* const remote = std::get_if<remote_launch>(&user.server->entry.how);
-  return remote != nullptr && remote->oauth.is_machine;
+bool asks_enough(const login_plan& plan, const account& user) {
+  const auto& settings = std::get<remote_launch>(user.server->entry.how).oauth;
+  return !user.asked ||
+         std::ranges::includes(plan.wanted.scopes, scopes_to_ask(settings, plan.provider,
+                                                                 *user.asked, user.held.grant));
+}
+
+std::string_view want_of(const account& user) {
+  if (!user.held.secrets.empty())
+    return "does not accept the secrets that are stored";
+  return user.held.grant && user.asked && user.asked->lacks_scope
+             ? "needs more permissions for this"
+             : "needs a login";
 }
 
 } // namespace
@@ -64,38 +73,37 @@ void login_desk::prepare(const account_ptr& user, result_handler done) {
 
 void login_desk::on_refusal(const account_ptr& user, const server_refusal& refused,
                             result_handler done) {
-  const auto asked = read_challenge(refused.challenges);
-  const auto& grant = user->held.grant;
-  if (refused.status == 403 && (!asked.lacks_scope || takes_secrets(*user)))
-    return done(failure_for_status(403));
-  if (refused.token != user->bearer && user->bearer && !refused.is_repeated)
+  const auto or_ask_user = [this, user, done](std::optional<failure> problem) {
+    if (problem && needs_login(*problem))
+      offer_link(user, done);
+    else
+      done(std::move(problem));
+  };
+  const auto chosen = remedy_for(refused, *user);
+  if (chosen == remedy::resend)
     return done(std::nullopt);
-  if (asked.lacks_scope && grant && std::ranges::includes(grant->scopes, asked.scopes))
-    return done(
-        failure{failure_code::authorization_denied,
-                fmt::format(R"(does not allow this, though the login asked for "{}")",
-                            printable(fmt::to_string(fmt::join(grant->scopes, " ")), 200))});
-  user->asked = asked;
-  if (refused.is_repeated && !asked.lacks_scope)
-    user->renewal_setback = account::setback::by(
-        is_machine(*user) ? unusable("it refuses its provider's tokens") : login_needed());
-  if (!is_machine(*user) && (!grant || asked.lacks_scope || refused.is_repeated))
-    return offer_link(user, std::move(done));
-  if (refused.is_repeated)
-    return done(unusable("it refuses its provider's tokens"));
-  renewer_.renew(user, refused.token,
-                 [this, user, done = std::move(done)](std::optional<failure> problem) {
-                   if (problem && needs_login(*problem))
-                     offer_link(user, done);
-                   else
-                     done(std::move(problem));
-                 });
+  if (chosen == remedy::none)
+    return done(failure_for_status(refused.status));
+  if (chosen == remedy::none_left)
+    return done(failure{
+        failure_code::authorization_denied,
+        fmt::format(
+            R"(does not allow this, though the login asked for "{}")",
+            printable(fmt::to_string(fmt::join(user->held.grant.value().scopes, " ")), 200))});
+  user->asked = refused.asked;
+  if (chosen == remedy::renew)
+    return renewer_.renew(user, refused.token, or_ask_user);
+  const auto problem =
+      is_machine(*user->server) ? unusable("it refuses its provider's tokens") : login_needed();
+  if (chosen == remedy::stop_renewing)
+    user->renewal_setback = account::setback::by(problem);
+  or_ask_user(problem);
 }
 
 // -- Links for users ------------------------------------------------------------------------------
 
 void login_desk::offer_link(const account_ptr& user, std::function<void(failure)> done) {
-  if (!takes_logins(*user->server) || is_machine(*user))
+  if (!takes_logins(*user->server) || is_machine(*user->server))
     return done({failure_code::invalid_input, "has its own credentials, and takes no login"});
   if (public_url_.empty() && !user->key.scope.empty())
     return done({failure_code::authorization_required,
@@ -105,10 +113,7 @@ void login_desk::offer_link(const account_ptr& user, std::function<void(failure)
     return done(user->key.scope.empty() ? login_needed() : make_link(user, std::nullopt));
   accounts_.in_turn(user, [this, user, done = std::move(done)](turn mine) {
     const auto* const offered = fresh_link(user->key);
-    const auto& asked = user->asked;
-    if (offered != nullptr && offered->plan &&
-        (!asked || !asked->lacks_scope ||
-         std::ranges::includes(offered->plan->wanted.scopes, asked->scopes)))
+    if (offered != nullptr && offered->plan && asks_enough(*offered->plan, *user))
       return done(failure_with(*offered));
     if (user->link_setback.holds())
       return done(user->link_setback.problem);
@@ -133,6 +138,8 @@ login_desk::link* login_desk::fresh_link(const listing_key& login) {
 failure login_desk::make_link(const account_ptr& user, std::optional<login_plan> plan) {
   auto* offered = fresh_link(user->key);
   if (offered == nullptr) {
+    if (open_[user->key].digests.size() > limits::login_attempts)
+      forget_all(user->key);
     // It has the form of a token, by which traces and secret scanners know it.
     const auto id = authenticator::mint_token();
     const auto digest = open_[user->key].link = sha256(id.reveal());
@@ -145,15 +152,13 @@ failure login_desk::make_link(const account_ptr& user, std::optional<login_plan>
 
 failure login_desk::failure_with(const link& offered) const {
   const auto url = fmt::format("{}{}{}", public_url_, link_path, offered.id.reveal());
-  const auto& user = *offered.user;
-  const bool wants_more = user.held.grant && user.asked && user.asked->lacks_scope;
   return {failure_code::authorization_required,
-          fmt::format("needs {}; have the user open {} and then try again",
-                      wants_more ? "more permissions for this" : "a login", url),
+          fmt::format("{}; have the user open {} and then try again", want_of(*offered.user), url),
           true, false, url};
 }
 
 void login_desk::remember(const account_ptr& user, const std::string& digest) {
+  open_[user->key].user = user;
   open_[user->key].digests.insert(digest);
   after(io_, limits::login_time, [this, login = user->key, digest] {
     const auto open = open_.find(login);
@@ -169,6 +174,11 @@ void login_desk::forget(const listing_key& login, const std::string& digest) {
   links_.erase(digest);
   attempts_.erase(digest);
   open_[login].digests.erase(digest);
+}
+
+void login_desk::forget_all(const listing_key& login) {
+  for (const auto& digest : std::set{open_[login].digests})
+    forget(login, digest);
 }
 
 /// Those who wait for this login stop waiting. Its links can still be opened.

@@ -3,21 +3,12 @@
 #include "adapters/http/form.hpp"
 #include "adapters/oauth/login_pages.hpp"
 #include "adapters/oauth/login_planner.hpp"
+#include "adapters/oauth/remedy.hpp"
 #include "adapters/oauth/token_renewer.hpp"
 #include "messages/login_messages.hpp"
 #include "messages/loop.hpp"
 
 namespace fleetgate::oauth {
-
-/// A server's 401 or 403.
-struct server_refusal {
-  int status = 0;
-  std::string challenges;
-  /// What the request had.
-  bearer_ptr token;
-  /// The request had already been sent again with a newer token.
-  bool is_repeated = false;
-};
 
 /// A browser's request.
 struct visit {
@@ -79,6 +70,7 @@ private:
 
   /// What is under way for one account.
   struct open_login {
+    account_ptr user;
     /// The digest of its newest link.
     std::string link;
     /// The digests of all its links and attempts.
@@ -94,6 +86,7 @@ private:
   [[nodiscard]] failure failure_with(const link& offered) const;
   void remember(const account_ptr& user, const std::string& digest);
   void forget(const listing_key& login, const std::string& digest);
+  void forget_all(const listing_key& login);
   void abandon(const listing_key& login, const failure& problem);
 
   void answer(const visit& request, const page_handler& done);

@@ -59,11 +59,13 @@ outcome<secret_map> merged_secrets(const account& user, const secret_map& given)
   };
   auto entry = user.server->entry;
   const auto names = user_secrets::names_in(entry.how);
-  for (const auto& [name, value] : given)
-    if (!names.contains(name))
-      return invalid(fmt::format("has no ${{user:{}}}", printable(name, 100)));
   if (names.empty())
     return invalid("takes no secrets of its users");
+  // The name is not repeated, as it may be a value that was typed in its place.
+  for (const auto& [name, value] : given)
+    if (!names.contains(name))
+      return invalid(
+          fmt::format("takes only these secrets of its users: {}", fmt::join(names, " ")));
   secret_map merged;
   for (const auto& name : names) {
     const auto& source = given.contains(name) ? given : user.held.secrets;
@@ -93,11 +95,12 @@ void login_desk::on(const catalog_changed& changed) {
   tell(supervisor_, std::move(held));
   std::vector<listing_key> gone;
   for (const auto& [login, open] : open_)
-    if (!changed.catalog->servers.contains(login.server))
+    if (open.user->is_void)
       gone.push_back(login);
   for (const auto& login : gone) {
-    on(login_settled{login, removed()});
+    forget_all(login);
     abandon(login, removed());
+    on(login_settled{login, removed()});
   }
 }
 
@@ -137,7 +140,10 @@ void login_desk::on(const login_order& request) {
       else
         reply(login_report{.url = offered.login_url});
     });
-  if (const auto open = open_.find(user->key); open != open_.end())
+  const auto open = open_.find(user->key);
+  if (open != open_.end() && open->second.watchers.size() >= limits::login_attempts)
+    reply(failure{failure_code::rate_limited, "Too many requests wait for this login"});
+  else if (open != open_.end())
     open->second.watchers.emplace_back(reply);
   else if (user->held.empty())
     reply(not_logged_in(*user));
@@ -157,32 +163,30 @@ void login_desk::store_secrets(const account_ptr& user, const secret_map& given,
 void login_desk::log_out(const account_ptr& user, const std::string& caller, report_handler done) {
   if (user->key.scope.empty() || user->held.empty())
     return done(not_logged_in(*user));
-  change(user, {}, login_change::ended, caller, std::move(done));
+  const auto grant = user->unsaved ? user->unsaved : user->held.grant;
+  change(user, {}, login_change::ended, caller,
+         [this, user, grant, done = std::move(done)](const outcome<login_report>& ended) {
+           // Not after a new login, since many providers would end that one too.
+           if (ended && grant && user->held.empty())
+             revoke({connections_, user->server}, *grant, [done, ended] { done(ended); });
+           else
+             done(ended);
+         });
 }
 
 /// Stores it, and answers once the catalog shows it.
 void login_desk::change(const account_ptr& user, credentials next, login_change kind,
                         const std::string& caller, report_handler done) {
   accounts_.in_turn(user, [=, this, next = std::move(next), done = std::move(done)](turn mine) {
-    const auto earlier = user->unsaved ? user->unsaved : user->held.grant;
     accounts_.keep(user, next, [=, this, mine = std::move(mine)](std::optional<failure> problem) {
       if (problem)
         return done(named(*user, std::move(*problem)));
-      const bool has_ended = kind == login_change::ended;
-      record(user->key, caller, has_ended ? "logout" : "login", "ok");
+      record(user->key, caller, kind == login_change::ended ? "logout" : "login", "ok");
       user->asked.reset();
-      auto& open = open_[user->key];
-      for (const auto& digest : std::set{open.digests})
-        forget(user->key, digest);
-      const auto announce = [this, user, kind, done] {
-        open_[user->key].unsettled.push_back(done);
-        tell(supervisor_, login_changed{user->key, kind});
-      };
-      // Not after a new login, since many providers would end that one too.
-      if (has_ended && earlier)
-        revoke({connections_, user->server}, *earlier, announce);
-      else
-        announce();
+      forget_all(user->key);
+      open_[user->key].user = user;
+      open_[user->key].unsettled.push_back(done);
+      tell(supervisor_, login_changed{user->key, kind});
     });
   });
 }

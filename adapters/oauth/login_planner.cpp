@@ -11,7 +11,7 @@ namespace {
 std::optional<failure> obstacle_to(const account& user, const outcome<authority>& provider) {
   if (!provider && provider.error().code == failure_code::not_found)
     return failure{failure_code::authorization_required,
-                   R"(offers no OAuth login; give it credentials in "headers")"};
+                   R"(offers no OAuth login; if it answers HTTP 401, check its "headers")"};
   if (!provider)
     return provider.error();
   if (user.server->entry.settings.isolation == isolation_mode::shared)

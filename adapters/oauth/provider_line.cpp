@@ -68,14 +68,22 @@ void provider_line::request(const std::string& address, handler done,
 }
 
 void provider_line::knock(handler done) const {
-  http::fetch(*connections_,
-              {.url = entry().url.reveal(),
-               .ca_file = entry().ca_file,
-               .public_only = entry().public_only,
-               .content_type = http::json_type,
-               .body = secret{R"({"jsonrpc":"2.0","id":1,"method":"tools/list"})"},
-               .wants_head_alone = true},
-              std::move(done));
+  const http::fetch_order get{.url = entry().url.reveal(),
+                              .ca_file = entry().ca_file,
+                              .public_only = entry().public_only,
+                              .wants_head_alone = true};
+  auto post = get;
+  post.content_type = http::json_type;
+  post.body = secret{R"({"jsonrpc":"2.0","id":1,"method":"tools/list"})"};
+  http::fetch(
+      *connections_, std::move(post),
+      [connections = connections_, get, done = std::move(done)](outcome<http::fetched> answer) {
+        // The HTTP+SSE transport takes no POST there.
+        if (answer && (answer->status == 404 || answer->status == 405))
+          http::fetch(*connections, get, done);
+        else
+          done(std::move(answer));
+      });
 }
 
 } // namespace fleetgate::oauth

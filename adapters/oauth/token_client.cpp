@@ -73,12 +73,14 @@ failure refusal_in(const http::fetched& answer, bool is_entrys_client) {
     return {failure_code::child_unavailable,
             fmt::format("got no token from its provider, which answered HTTP {}", answer.status),
             true};
-  const bool is_gone = error == "invalid_grant" || (error == "invalid_client" && !is_entrys_client);
+  const auto cause =
+      fmt::format(R"(was refused a token by its provider, with "{}")", printable(error, 40));
+  if (error == "invalid_client" && is_entrys_client)
+    return {failure_code::child_unavailable,
+            cause + R"(; check its "client_id" and "client_secret")"};
+  const bool is_gone = error == "invalid_grant" || error == "invalid_client";
   return {is_gone ? failure_code::authorization_required : failure_code::authorization_denied,
-          fmt::format(R"(was refused a token by its provider, with "{}"{})", printable(error, 40),
-                      error == "invalid_client" && is_entrys_client
-                          ? R"(; check its "client_id" and "client_secret")"
-                          : "")};
+          cause};
 }
 
 outcome<oauth_grant> with_tokens(oauth_grant grant, const json::value& answer, wall_time asked_at,

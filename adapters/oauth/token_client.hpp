@@ -32,7 +32,7 @@ std::string authorization_url(const authority& provider, const oauth_grant& want
 
 /// Gives `grant` with new tokens. It fails with `authorization-required` if the provider says that
 /// the grant or the client that it registered is no more, and with `authorization-denied` if it
-/// refuses for another lasting reason.
+/// refuses this user for another reason.
 void request_tokens(const provider_line& line, oauth_grant grant, http::form fields,
                     std::function<void(outcome<oauth_grant>)> done);
 

@@ -18,7 +18,7 @@ void token_renewer::renew(const account_ptr& holder, bearer_ptr old, result_hand
         };
         if (holder->unsaved)
           save(holder, *holder->unsaved, finish);
-        else if (std::get<remote_launch>(holder->server->entry.how).oauth.is_machine)
+        else if (is_machine(*holder->server))
           ask_as_machine(holder, finish);
         else
           refresh(holder, finish);

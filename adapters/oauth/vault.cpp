@@ -9,11 +9,6 @@
 namespace fleetgate::oauth {
 namespace {
 
-bool is_machine(const registration& server) {
-  const auto* const remote = std::get_if<remote_launch>(&server.entry.how);
-  return remote != nullptr && remote->oauth.is_machine;
-}
-
 /// Only an admin can change a command, so a local server stays the same while it keeps its name.
 std::string binding_of(const registration& server) {
   const auto* const remote = std::get_if<remote_launch>(&server.entry.how);
@@ -43,6 +38,11 @@ failure has_gone() {
 
 } // namespace
 
+bool is_machine(const registration& server) {
+  const auto* const remote = std::get_if<remote_launch>(&server.entry.how);
+  return remote != nullptr && remote->oauth.is_machine;
+}
+
 vault::vault(io_context& io, credential_store store, credential_table stored)
   : io_(io), store_(std::move(store)) {
   for (auto& [login, held] : stored)
@@ -55,8 +55,10 @@ void vault::follow(snapshot_ptr catalog) {
     const auto& [login, known] = entry;
     const bool is_same_user =
         !before || token_digest(*before, login.scope) == token_digest(*catalog_, login.scope);
-    if (is_same_user && is_served(login, known->held.binding)) {
-      known->server = catalog_->servers.at(login.server);
+    const auto server = catalog_->servers.find(login.server);
+    if (is_same_user && server != catalog_->servers.end() &&
+        (server->second == known->server || is_served(login, known->held.binding))) {
+      known->server = server->second;
       return false;
     }
     // One that has a turn may be about to hold something.
@@ -74,6 +76,8 @@ bool vault::is_served(const listing_key& login, const std::string& binding) cons
       is_plain_name(principal) && principal != owner_principal && principal != anonymous_principal;
   const auto server = catalog_->servers.find(login.server);
   return server != catalog_->servers.end() && binding_of(*server->second) == binding &&
+         (principal.empty() ||
+          server->second->entry.settings.isolation != isolation_mode::shared) &&
          (!has_token || catalog_->tokens.contains(principal));
 }
 

@@ -56,6 +56,9 @@ struct account {
   }
 };
 
+/// Whether it has client credentials, and so one token for all callers.
+bool is_machine(const registration& server);
+
 using account_ptr = std::shared_ptr<account>;
 
 /// Holds every account, and lets a change take effect only once it is on disk. It lives on the

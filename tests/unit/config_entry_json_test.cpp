@@ -26,8 +26,25 @@ server_entry remote_entry() {
                                .headers = {{"Root", secret{"${workspaceFolder}"}}}}};
 }
 
+server_entry oauth_entry() {
+  return {
+      .name = "one",
+      .how = remote_launch{
+          .url = secret{"https://example.org"},
+          .oauth = {"id", secret{"pa$WORD"}, {"a", "b"}, "https://id.example.org", true, true}}};
+}
+
+TEST_CASE_FIXTURE(config_fixture, "a pasted client id and a whole number with a point are read") {
+  const auto file = read_one(R"({"url": "https://example.org", "max_concurrency": 2.0,
+                                 "oauth": {"clientId": " id ", "scope": "a  b"}})");
+  REQUIRE(file.entries.size() == 1);
+  CHECK(file.entries[0].settings.max_concurrency == 2);
+  CHECK(std::get<remote_launch>(file.entries[0].how).oauth ==
+        oauth_settings{.client_id = "id", .scopes = {"a", "b"}});
+}
+
 TEST_CASE_FIXTURE(config_fixture, "a revealed entry reads and imports back as it was") {
-  for (const auto& entry : {process_entry(), remote_entry()}) {
+  for (const auto& entry : {process_entry(), remote_entry(), oauth_entry()}) {
     const auto text = boost::json::serialize(write_entry(entry, secrets::revealed));
     const auto again = read_entry("one", json(text).as_object());
     REQUIRE(again.has_value());

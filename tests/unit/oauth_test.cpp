@@ -1,5 +1,6 @@
 #include "adapters/http/form.hpp"
 #include "adapters/oauth/login_pages.hpp"
+#include "adapters/oauth/remedy.hpp"
 #include "adapters/oauth/token_client.hpp"
 #include "messages/user_secrets.hpp"
 
@@ -89,6 +90,30 @@ TEST_CASE("scopes are the entry's, the challenge's or the resource's, and grow i
   provider = {.issuer = "b", .scopes = {"offline_access"}};
   CHECK(scopes_to_ask({}, provider, more, earlier) == scope_set{"offline_access", "write"});
   CHECK(scopes_to_ask({}, provider, {}, {}).empty());
+}
+
+TEST_CASE("a refusal is mended by the least that can help, and never in a loop") {
+  const auto server_with = [](oauth_settings oauth) {
+    return std::make_shared<const registration>(
+        registration{.entry = {.how = remote_launch{.oauth = std::move(oauth)}}});
+  };
+  const challenge more{.scopes = {"write"}, .lacks_scope = true};
+  account user{.server = server_with({})};
+  CHECK(remedy_for({401}, user) == remedy::ask_user);
+
+  user.held.grant = {.scopes = {"read"}};
+  const auto token = user.bearer = std::make_shared<const secret>("token");
+  CHECK(remedy_for({401}, user) == remedy::resend);
+  CHECK(remedy_for({401, {}, token}, user) == remedy::renew);
+  CHECK(remedy_for({401, {}, token, true}, user) == remedy::stop_renewing);
+  CHECK(remedy_for({403, {}, token}, user) == remedy::none);
+  CHECK(remedy_for({403, more, token}, user) == remedy::ask_user);
+  CHECK(remedy_for({403, {.scopes = {"read"}, .lacks_scope = true}, token}, user) ==
+        remedy::none_left);
+
+  user.server = server_with({.is_machine = true});
+  CHECK(remedy_for({403, more, token}, user) == remedy::renew);
+  CHECK(remedy_for({403, more, token, true}, user) == remedy::stop_renewing);
 }
 
 TEST_CASE("the code challenge is that of RFC 7636's example") {
