@@ -156,3 +156,51 @@ test("a server's grants go with its URL, and stay through other changes", async 
   }
   assert.deepEqual(moved.tokens, []);
 });
+
+test('a server that becomes shared drops its grants, and ends the wait for a link', async (t) => {
+  const { box, node, wiki } = await serveGuarded(t);
+  const cook = await loggedIn(box, 'cook');
+  const login = box.start(['login', 'wiki']);
+  await until('it prints a link', () => login.stdout);
+  const servers = { wiki: { url: wiki.url, isolation: 'shared' } };
+  await box.run(['import', writeTeam(box, { servers, profiles: { crew: {} } })]);
+  assert.match((await node.probed('wiki')).error.message, /it is "shared"/);
+  assert.deepEqual(await cook.logins(), []);
+  assert.equal((await login.ended()).status, 1);
+});
+
+test('a logout takes effect before its revocation, and does not undo the next login', async (t) => {
+  const { box, provider } = await serveGuarded(t);
+  const cook = await loggedIn(box, 'cook');
+  let release;
+  provider.gate = () => new Promise((resolve) => (release = resolve));
+  const logout = cook.http('DELETE', '/api/logins/wiki');
+  await until('the provider is asked to revoke', () => release);
+  assert.deepEqual(await cook.toolNames(), ['wiki__login']);
+  await cook.logIn();
+  release();
+  assert.equal((await logout).status, 200);
+  assert.deepEqual(await cook.toolNames(), toolsOf('cook'));
+});
+
+test("a logout ends the server's session under the token that it had", async (t) => {
+  const { box, wiki } = await serveGuarded(t, { era: 'legacy' });
+  const cook = await loggedIn(box, 'cook');
+  const farewells = () => wiki.requests.filter(({ method }) => method === 'DELETE');
+  await until("the probe's session ends", () => farewells().length === 1);
+  await cook.text('wiki__whoami');
+  await cook.http('DELETE', '/api/logins/wiki');
+  await until("the user's session ends", () => farewells().length === 2);
+  assert.equal(farewells()[1].headers.authorization, `Bearer ${wiki.tokens[0]}`);
+});
+
+test('what a server says under one login shows to that user alone', async (t) => {
+  const { box, wiki } = await serveGuarded(t, { era: 'legacy' });
+  const [cook, mate] = [await loggedIn(box, 'cook'), await User.create(box, 'mate')];
+  wiki.barred = 'cook';
+  assert.match(failureOf(await cook.call('wiki__whoami')).message, /cook is over quota/);
+  const seenBy = async (user) => (await user.http('GET', '/api/servers')).json.servers[0];
+  assert.match((await seenBy(cook)).error.message, /cook is over quota/);
+  const { state, error } = await seenBy(mate);
+  assert.deepEqual([state, error], ['login', null]);
+});

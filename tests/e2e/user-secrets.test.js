@@ -114,7 +114,7 @@ test('a bad value is refused with its cause, and nothing is stored', async (t) =
     ['a', {}, badLength],
     ['a', { KEY: ' \n' }, badLength],
     ['a', { KEY: 'x'.repeat(16_385) }, badLength],
-    ['a', { KEY: 'sound', OTHER: 'x' }, /^a has no \$\{user:OTHER\}$/],
+    ['a', { KEY: 'sound', OTHER: 'x' }, /^a takes only these secrets of its users: KEY$/],
     ['a', { KEY: 'before\0after' }, /^a cannot take this secret, as "KEY" cannot be set/],
     ['far', { KEY: 'before\r\nX-Role: after' }, /^far cannot take this secret, as .*X-Key/],
     ['a', { KEY: 7 }, /"secrets"/],

@@ -26,6 +26,8 @@ export class Guarded {
   echoes = false;
   /** Is called as each request with a token that it takes arrives. */
   onSoundToken;
+  /** A user whose every request it answers with an error that names them. */
+  barred;
   #handlers = new Map();
 
   async start(box, provider, { era = 'modern', tls } = {}) {
@@ -59,6 +61,10 @@ export class Guarded {
     if (!claims) return refuse(401, 'scope="mcp"');
     this.onSoundToken?.();
     const body = request.method === 'POST' ? await readJson(request) : undefined;
+    if (claims.sub === this.barred) {
+      const error = { code: -32603, message: `${claims.sub} is over quota` };
+      return response.writeHead(500).end(JSON.stringify({ jsonrpc: '2.0', id: body?.id, error }));
+    }
     if (body?.method === 'tools/call') {
       if (body.params.name === 'erase' && !claims.scope.split(' ').includes('write'))
         return refuse(403, 'error="insufficient_scope", scope="write"');

@@ -15,6 +15,8 @@ export class GrantingProvider extends Provider {
   /** Scopes that it leaves out of access tokens. */
   withheld = [];
   isDown = false;
+  /** Is called and awaited before each revocation. */
+  gate;
 
   async start(box, { registers = true, ...options } = {}) {
     this.registers = registers;
@@ -59,6 +61,8 @@ export class GrantingProvider extends Provider {
 
   handle(request, response) {
     if (this.isDown) response.writeHead(503).end();
+    else if (request.url.endsWith('/revocation') && this.gate)
+      this.gate().then(() => super.handle(request, response));
     else super.handle(request, response);
   }
 
