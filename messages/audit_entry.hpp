@@ -25,6 +25,8 @@ struct audit_entry {
   /// For a call.
   std::int64_t microseconds = 0;
   std::string detail;
+
+  bool operator==(const audit_entry&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(audit_entry, (),
                       (kind, principal, action, target, server, outcome, microseconds, detail))
@@ -43,6 +45,7 @@ struct audit_query {
   std::optional<std::uint64_t> after;
   std::size_t limit = 0;
 };
-BOOST_DESCRIBE_STRUCT(audit_query, (), (kind, principal, server, outcome, target, since, after, limit))
+BOOST_DESCRIBE_STRUCT(audit_query, (),
+                      (kind, principal, server, outcome, target, since, after, limit))
 
 } // namespace fleetgate

@@ -70,7 +70,7 @@ public:
 
 private:
   struct batch {
-    std::vector<timed_entry> entries;
+    audit_batch entries;
     std::uint64_t lost = 0;
     std::vector<confirm_change> confirmations;
     std::vector<read_audit> readers;
@@ -80,12 +80,12 @@ private:
 
   void add(audit_entry entry) {
     // One reading of the wall clock serves a whole batch.
-    if (gathered_.entries.empty())
+    if (gathered_.entries.size() == 0)
       clock_offset_ = system_clock::now().time_since_epoch() - now().time_since_epoch();
     if (entry.target.size() > limits::audit_target_bytes)
       entry.target = shortened(entry.target, limits::audit_target_bytes);
-    gathered_.entries.push_back(
-        {system_clock::time_point{now().time_since_epoch() + clock_offset_}, std::move(entry)});
+    const auto time = std::chrono::floor<milliseconds>(now().time_since_epoch() + clock_offset_);
+    gathered_.entries.add(std::move(entry), wall_time{time});
   }
 
   void count_floods() {
@@ -105,9 +105,7 @@ private:
     auto entries = std::exchange(writing_.entries, {});
     const auto count = entries.size();
     const auto note_loss = [&](std::string detail) {
-      entries.insert(entries.begin(),
-                     {entries.empty() ? system_clock::now() : entries.front().time,
-                      {.kind = audit_kind::loss, .action = "lost", .detail = std::move(detail)}});
+      entries.add_first({.kind = audit_kind::loss, .action = "lost", .detail = std::move(detail)});
     };
     if (writing_.lost > 0)
       note_loss(fmt::format("{} records could not be written", writing_.lost));
@@ -115,7 +113,7 @@ private:
       return note_failure(count);
     if (std::exchange(must_note_cut_, false))
       note_loss("the node was killed, and its last half second of calls may be missing");
-    if (!entries.empty() || writing_.is_last)
+    if (entries.size() > 0 || writing_.is_last)
       writing_.problem = store_->append(entries, writing_.lost, writing_.is_last);
     if (writing_.problem)
       return note_failure(count);

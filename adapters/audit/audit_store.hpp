@@ -1,17 +1,12 @@
 #pragma once
 
+#include "adapters/audit/audit_batch.hpp"
 #include "adapters/store/record_store.hpp"
 #include "messages/control_messages.hpp"
 
 #include <chrono>
-#include <span>
 
 namespace fleetgate {
-
-struct timed_entry {
-  std::chrono::system_clock::time_point time;
-  audit_entry entry;
-};
 
 struct audit_retention {
   std::chrono::days age{};
@@ -28,8 +23,7 @@ public:
   [[nodiscard]] bool was_cut_off() const { return was_cut_off_; }
 
   /// Also drops what is past retention. `lost` entries could not be written since the last success.
-  std::optional<failure> append(std::span<const timed_entry> entries, std::uint64_t lost,
-                                bool is_last);
+  std::optional<failure> append(const audit_batch& entries, std::uint64_t lost, bool is_last);
 
   [[nodiscard]] outcome<audit_report> search(const audit_query& query) const;
 

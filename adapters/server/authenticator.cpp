@@ -1,27 +1,44 @@
 #include "adapters/server/authenticator.hpp"
 
 #include "adapters/system/random.hpp"
+#include "adapters/system/wall_clock.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/raw_json.hpp"
 
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
-#include <openssl/crypto.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace fleetgate {
 namespace {
 
 using std::chrono::sys_seconds;
 
-sys_seconds wall_time() {
-  return std::chrono::floor<seconds>(std::chrono::system_clock::now());
+/// In constant time, since a proxy's connection carries the tokens of many. OpenSSL's goes by the
+/// byte, which for a JWT shows in profiles.
+bool is_same_secret(std::string_view one, std::string_view other) {
+  if (one.size() != other.size())
+    return false;
+  const auto word_at = [](std::string_view text, std::size_t at) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &text[at], sizeof word);
+    return word;
+  };
+  std::uint64_t difference = 0;
+  std::size_t at = 0;
+  for (; at + sizeof difference <= one.size(); at += sizeof difference)
+    difference |= word_at(one, at) ^ word_at(other, at);
+  for (; at < one.size(); ++at)
+    difference |= static_cast<unsigned char>(one[at] ^ other[at]);
+  return difference == 0;
 }
 
 bool has_expired(const proof& proved) {
-  return proved.expires != sys_seconds::max() && proved.expires <= wall_time();
+  return proved.expires != sys_seconds::max() &&
+         proved.expires <= std::chrono::floor<seconds>(wall_now());
 }
 
 } // namespace
@@ -76,16 +93,13 @@ proof authenticator::verify(std::string_view authorization) {
 }
 
 const proof& authenticator::verify(std::string_view authorization, last_proof& last) {
-  // In constant time, since a proxy's connection carries the tokens of many.
-  const auto& known = last.authorization.reveal();
-  if (!is_current(last) || known.size() != authorization.size() ||
-      CRYPTO_memcmp(known.data(), authorization.begin(), known.size()) != 0)
+  if (!is_current(last) || !is_same_secret(last.authorization.reveal(), authorization))
     last = {secret{std::string{authorization}}, verify(authorization), edition_};
   return last.proved;
 }
 
 proof authenticator::verify_jwt(const std::string& token, const std::string& digest) {
-  auto identity = check_jwt(token, keys_, provider_, wall_time());
+  auto identity = check_jwt(token, keys_, provider_, std::chrono::floor<seconds>(wall_now()));
   if (!identity)
     return {.refusal = identity.error()};
   std::string groups;

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "adapters/system/wall_clock.hpp"
 #include "messages/registration.hpp"
-#include "messages/time.hpp"
 
-#include <chrono>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,12 +20,6 @@ struct oauth_client {
   /// "none", "client_secret_basic" or "client_secret_post".
   std::string auth_method;
 };
-
-using wall_time = std::chrono::sys_time<milliseconds>;
-
-inline wall_time wall_now() {
-  return std::chrono::floor<milliseconds>(std::chrono::system_clock::now());
-}
 
 struct oauth_grant {
   oauth_client client;

@@ -8,7 +8,6 @@ namespace fleetgate::testing {
 namespace {
 
 using std::chrono::days;
-using std::chrono::system_clock;
 using ids = std::vector<std::int64_t>;
 
 struct audit_fixture {
@@ -23,11 +22,9 @@ struct audit_fixture {
 
   /// One batch, with a call of each of these principals.
   void append(const std::vector<std::string>& principals, days age = {}, bool is_last = false) {
-    std::vector<timed_entry> entries;
-    entries.reserve(principals.size());
+    audit_batch entries;
     for (const auto& principal : principals)
-      entries.push_back(
-          {system_clock::now() - age, {.principal = principal, .target = "a__" + principal}});
+      entries.add({.principal = principal, .target = "a__" + principal}, wall_now() - age);
     REQUIRE_FALSE(store.value().append(entries, 0, is_last).has_value());
   }
 
@@ -55,6 +52,27 @@ TEST_CASE("records are found across batches: the newest, or the oldest after an 
   CHECK(log.found({.after = 1, .limit = 3}) == ids{2, 3, 4});
   CHECK(log.store.value().search({.after = 1, .limit = 3})->next == 4);
   CHECK(log.found({.after = 6}).empty());
+}
+
+TEST_CASE("calls that share a form keep their own times and durations") {
+  audit_fixture log;
+  const auto noon = std::chrono::floor<days>(wall_now()) - std::chrono::hours{12};
+  audit_batch entries;
+  entries.add({.principal = "alice", .microseconds = 7}, noon + milliseconds{5});
+  entries.add({.principal = "alice", .microseconds = 9}, noon + milliseconds{1250});
+  entries.add_first({.kind = audit_kind::loss, .detail = "two"});
+  REQUIRE_FALSE(log.store.value().append(entries, 0, false).has_value());
+  std::vector<std::string> seen;
+  for (const auto report = *log.store.value().search({.limit = 9});
+       const auto& text : report.records) {
+    auto record = boost::json::parse(text).as_object();
+    seen.push_back(
+        std::string{record["time"].as_string().subview(11)} + " " +
+        boost::json::serialize(record[record.contains("detail") ? "detail" : "duration_us"]));
+  }
+  CHECK(seen ==
+        std::vector<std::string>{R"(12:00:00.005Z "two")", "12:00:00.005Z 7", "12:00:01.250Z 9"});
+  CHECK(log.found({.since = (noon + seconds{1}).time_since_epoch() / milliseconds{1}}) == ids{3});
 }
 
 TEST_CASE("a caller's text cannot pass for another member or record") {
