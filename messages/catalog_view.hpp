@@ -71,8 +71,8 @@ struct catalog_view {
   rendered_list legacy_tools;
 };
 BOOST_DESCRIBE_STRUCT(catalog_view, (),
-                      (damage, rights, withheld, servers, aliases, sole_resource_server, instructions, routes,
-                       templates, lists, legacy_tools))
+                      (damage, rights, withheld, servers, aliases, sole_resource_server,
+                       instructions, routes, templates, lists, legacy_tools))
 
 using catalog_view_ptr = std::shared_ptr<const catalog_view>;
 

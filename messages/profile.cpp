@@ -9,7 +9,8 @@
 namespace fleetgate {
 namespace {
 
-constexpr auto role_names = std::to_array<std::string_view>({"none", "viewer", "operator", "admin"});
+constexpr auto role_names =
+    std::to_array<std::string_view>({"none", "viewer", "operator", "admin"});
 
 } // namespace
 
@@ -25,7 +26,8 @@ std::optional<control_role> parse_role(std::string_view name) {
 }
 
 profile_ptr find_profile(const profile_table& profiles, const std::string& name) {
-  static const auto built_in = std::make_shared<const profile>(profile{std::string{default_profile}});
+  static const auto built_in =
+      std::make_shared<const profile>(profile{std::string{default_profile}});
   if (const auto found = profiles.find(name); found != profiles.end())
     return found->second;
   return name == default_profile ? built_in : nullptr;

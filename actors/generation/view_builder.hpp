@@ -12,6 +12,7 @@ namespace fleetgate {
 /// selection and access have the same view.
 std::vector<listing_key> select_listings(const snapshot& catalog, const audience& who);
 
-catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection, const access& rights);
+catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection,
+                            const access& rights);
 
 } // namespace fleetgate

@@ -81,7 +81,8 @@ void session::send_update(const server_noticed& noticed) {
   const auto value = message.get("uri");
   const auto updated = raw::text(value);
   if (const auto way = state_.view->servers.find(noticed.server);
-      way == state_.view->servers.end() || !state_.view->rights.allows_uri(*way->second.server, updated))
+      way == state_.view->servers.end() ||
+      !state_.view->rights.allows_uri(*way->second.server, updated))
     return;
   // The server's own subscription id means nothing to the client.
   const auto other_meta = raw::without(message.get("_meta"), meta_key::subscription);
