@@ -53,7 +53,7 @@ private:
 std::vector<std::string> idle_deny_rules(const profile& rules, const snapshot& catalog);
 
 /// Why this is no rule, if so.
-std::optional<std::string> rule_fault(std::string_view rule);
+std::optional<std::string> rule_fault(std::string_view text);
 
 /// `*` stands for any text, and every other character for itself.
 bool glob_matches(std::string_view glob, std::string_view text);

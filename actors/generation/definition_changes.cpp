@@ -35,8 +35,9 @@ void write_diff(std::string& out, const std::string& path, std::string_view befo
       out += printable(fmt::format("{} {}: {}", sign, path, value)) + "\n";
 }
 
-audit_entry change_of(const listing_key& key, const component* before, const component* after) {
-  const auto& tool = after != nullptr ? *after : *before;
+/// `tool` is the newer of the two versions that exists.
+audit_entry change_of(const listing_key& key, const component& tool, const component* before,
+                      const component* after) {
   std::string diff;
   write_diff(diff, "", before != nullptr ? before->content.view() : "",
              after != nullptr ? after->content.view() : "");
@@ -66,10 +67,13 @@ std::vector<audit_entry> definition_changes(const snapshot& before, const snapsh
       tools[tool.key].first = &tool;
     for (const auto& tool : std::views::reverse(listed->components[family::tools]))
       tools[tool.key].second = &tool;
-    for (const auto& [name, versions] : tools)
-      if (const auto [was, is] = versions;
-          was == nullptr || is == nullptr || was->digest != is->digest)
-        changes.push_back(change_of(key, was, is));
+    for (const auto& [name, versions] : tools) {
+      const auto [was, is] = versions;
+      if (is != nullptr && (was == nullptr || was->digest != is->digest))
+        changes.push_back(change_of(key, *is, was, is));
+      else if (is == nullptr && was != nullptr)
+        changes.push_back(change_of(key, *was, was, is));
+    }
   }
   return changes;
 }

@@ -88,7 +88,7 @@ std::optional<failure> restrict(manage_logins& order, const verified_caller& cal
                                 const access& rights) {
   const bool oversees = rights.role() == control_role::administers &&
                         (order.action == login_action::list || order.action == login_action::end);
-  if (order.principal.empty() && !(oversees && order.action == login_action::list))
+  if (order.principal.empty() && (!oversees || order.action != login_action::list))
     order.principal = caller.principal();
   if (!oversees && order.principal != caller.principal())
     return denied("Only an admin can see or end the logins of others, and nobody can make them");

@@ -108,7 +108,7 @@ void supervisor::begin_edit(const control_request& request) {
   const auto leased = order != nullptr && order->entries.size() == 1
                           ? servers.find(order->entries.front().name)
                           : servers.end();
-  if (leased != servers.end() && leased->second->entry.settings.lease &&
+  if (order != nullptr && leased != servers.end() && leased->second->entry.settings.lease &&
       leased->second->sources.front() == order->source) {
     renew_lease(leased->first);
     if (!is_edited() && edits::is_identical(leased->second->entry, order->entries.front()))

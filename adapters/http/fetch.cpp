@@ -42,7 +42,8 @@ public:
   }
 
   void on_body(std::string_view piece) override {
-    if ((body_ += piece).size() > limits::fetched_bytes)
+    body_ += piece;
+    if (body_.size() > limits::fetched_bytes)
       on_failure("its answer is too large", true);
   }
 

@@ -72,7 +72,7 @@ void login_desk::prepare(const account_ptr& user, result_handler done) {
 }
 
 void login_desk::on_refusal(const account_ptr& user, const server_refusal& refused,
-                            result_handler done) {
+                            const result_handler& done) {
   const auto or_ask_user = [this, user, done](std::optional<failure> problem) {
     if (problem && needs_login(*problem))
       offer_link(user, done);

@@ -33,7 +33,8 @@ public:
   void prepare(const account_ptr& user, result_handler done);
 
   /// Gives nothing if the request should go again, and otherwise its failure.
-  void on_refusal(const account_ptr& user, const server_refusal& refused, result_handler done);
+  void on_refusal(const account_ptr& user, const server_refusal& refused,
+                  const result_handler& done);
 
   /// Gives the failure of a call that needs a login, with a link for it if there can be one.
   void offer_link(const account_ptr& user, std::function<void(failure)> done);

@@ -200,8 +200,8 @@ void request_tokens(const provider_line& line, oauth_grant grant, http::form fie
     fields["scope"] = joined(grant.scopes);
   auto post = post_as(grant.client, line, std::move(fields));
   const auto endpoint = grant.client.token_endpoint;
-  auto on_answer = [is_own = is_entrys(grant.client, line), grant = std::move(grant), is_machines,
-                    asked_at = wall_now(),
+  const bool is_own = is_entrys(grant.client, line);
+  auto on_answer = [is_own, grant = std::move(grant), is_machines, asked_at = wall_now(),
                     done = std::move(done)](const outcome<http::fetched>& answer) {
     if (!answer)
       done(answer.error());

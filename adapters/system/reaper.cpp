@@ -47,7 +47,7 @@ public:
   }
 
 private:
-  cmsghdr* only_header() { return static_cast<cmsghdr*>(message_.msg_control); }
+  [[nodiscard]] cmsghdr* only_header() const { return static_cast<cmsghdr*>(message_.msg_control); }
 
   char byte_ = 0;
   iovec data_{&byte_, 1};

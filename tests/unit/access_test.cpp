@@ -8,7 +8,9 @@
 namespace fleetgate::testing {
 namespace {
 
-const registration files{.id = "files", .entry = {.name = "files"}, .prefix = "fs"};
+registration files() {
+  return {.id = "files", .entry = {.name = "files"}, .prefix = "fs"};
+}
 
 access access_under(profile rules) {
   rules.name = "p";
@@ -35,23 +37,23 @@ TEST_CASE("a star stands for any text, and nothing else is special") {
 
 TEST_CASE("a deny rule wins, and a kind narrows a rule") {
   const auto rights = access_under({.allow = {"fs__*"}, .deny = {"tool:*_media"}});
-  CHECK(rights.allows(files, family::tools, tool("read")));
-  CHECK_FALSE(rights.allows(files, family::tools, tool("read_media")));
-  CHECK(rights.allows(files, family::prompts, tool("read_media")));
-  CHECK(rights.allows_uri(files, "file:///any"));
+  CHECK(rights.allows(files(), family::tools, tool("read")));
+  CHECK_FALSE(rights.allows(files(), family::tools, tool("read_media")));
+  CHECK(rights.allows(files(), family::prompts, tool("read_media")));
+  CHECK(rights.allows_uri(files(), "file:///any"));
 }
 
 TEST_CASE("a glob for tools does not open a server whose name it fits") {
   const auto rights = access_under({.allow = {"*ile*"}});
-  CHECK(rights.allows(files, family::tools, tool("read_file")));
-  CHECK_FALSE(rights.allows(files, family::tools, tool("delete")));
-  CHECK_FALSE(rights.allows_uri(files, "file:///etc/passwd"));
-  CHECK_FALSE(rights.shows(files, nullptr));
+  CHECK(rights.allows(files(), family::tools, tool("read_file")));
+  CHECK_FALSE(rights.allows(files(), family::tools, tool("delete")));
+  CHECK_FALSE(rights.allows_uri(files(), "file:///etc/passwd"));
+  CHECK_FALSE(rights.shows(files(), nullptr));
 }
 
 TEST_CASE("a glob that happens to fit a prefix opens no resources") {
-  CHECK_FALSE(access_under({.allow = {"*s*"}}).allows_uri(files, "file:///etc/passwd"));
-  CHECK_FALSE(access_under({.deny = {"f*"}}).allows_uri(files, "file:///etc/passwd"));
+  CHECK_FALSE(access_under({.allow = {"*s*"}}).allows_uri(files(), "file:///etc/passwd"));
+  CHECK_FALSE(access_under({.deny = {"f*"}}).allows_uri(files(), "file:///etc/passwd"));
 }
 
 TEST_CASE("no spelling of a URI's authority gets around a deny rule") {
@@ -59,30 +61,31 @@ TEST_CASE("no spelling of a URI's authority gets around a deny rule") {
   for (const auto* const uri :
        {"https://host:443/keys/a", "https://host:/keys/a", "file:etc/a", "https://a:b@host/keys/a",
         "https:host/keys/a", "https://host/x/..?a"})
-    CHECK_FALSE_MESSAGE(rights.allows_uri(files, uri), uri);
-  CHECK(rights.allows_uri(files, "https://host:8443/keys/a"));
+    CHECK_FALSE_MESSAGE(rights.allows_uri(files(), uri), uri);
+  CHECK(rights.allows_uri(files(), "https://host:8443/keys/a"));
 }
 
 TEST_CASE("a server that awaits a login is shown to those who might use it") {
   const listing locked{.traits = {.awaits_login = true}};
   for (const auto* const rule : {"fs__read", "tool:fs__read*", "*_read", "files"})
-    CHECK_MESSAGE(access_under({.allow = {rule}}).shows(files, &locked), rule);
+    CHECK_MESSAGE(access_under({.allow = {rule}}).shows(files(), &locked), rule);
   for (const auto* const rule : {"git__*", "server:f", "fs", "file:///*"})
-    CHECK_FALSE_MESSAGE(access_under({.allow = {rule}}).shows(files, &locked), rule);
-  CHECK_FALSE(access_under({.deny = {"files"}}).shows(files, &locked));
+    CHECK_FALSE_MESSAGE(access_under({.allow = {rule}}).shows(files(), &locked), rule);
+  CHECK_FALSE(access_under({.deny = {"files"}}).shows(files(), &locked));
 }
 
 TEST_CASE("a name that ends in a hash is denied by its own name") {
   const component hashed{.key = "delete all", .public_name = "fs__delete_all_01234567"};
-  CHECK_FALSE(access_under({.deny = {"fs__delete all"}}).allows(files, family::tools, hashed));
+  CHECK_FALSE(access_under({.deny = {"fs__delete all"}}).allows(files(), family::tools, hashed));
 }
 
 TEST_CASE("read_only allows only tools that declare it") {
   const auto rights = access_under({.read_only = true});
-  CHECK(rights.allows(files, family::tools, tool("a", R"({"annotations":{"readOnlyHint":true}})")));
-  CHECK_FALSE(
-      rights.allows(files, family::tools, tool("b", R"({"annotations":{"readOnlyHint":"true"}})")));
-  CHECK_FALSE(rights.allows(files, family::tools, tool("c")));
+  CHECK(
+      rights.allows(files(), family::tools, tool("a", R"({"annotations":{"readOnlyHint":true}})")));
+  CHECK_FALSE(rights.allows(files(), family::tools,
+                            tool("b", R"({"annotations":{"readOnlyHint":"true"}})")));
+  CHECK_FALSE(rights.allows(files(), family::tools, tool("c")));
 }
 
 TEST_CASE("no spelling of a URI gets around a rule") {
@@ -92,19 +95,19 @@ TEST_CASE("no spelling of a URI gets around a rule") {
         "file:///./etc/shadow", "file:///srv/../etc/shadow", "file:///srv/%2e%2e/etc/shadow",
         "file://localhost/etc/shadow", "file:///e\ttc/shadow", "file:/etc/shadow",
         "db://payroll?page=2"})
-    CHECK_FALSE_MESSAGE(denying.allows_uri(files, uri), uri);
-  CHECK(denying.allows_uri(files, "file:///srv/etc/notes"));
+    CHECK_FALSE_MESSAGE(denying.allows_uri(files(), uri), uri);
+  CHECK(denying.allows_uri(files(), "file:///srv/etc/notes"));
 
   const auto allowing = access_under({.allow = {"file:///srv/*"}});
-  CHECK(allowing.allows_uri(files, "file:///srv/a..b"));
-  CHECK_FALSE(allowing.allows_uri(files, "file:///srv/%2E%2E\\etc/shadow"));
-  CHECK(allowing.allows(files, family::templates, {.key = "file:///{path}"}));
+  CHECK(allowing.allows_uri(files(), "file:///srv/a..b"));
+  CHECK_FALSE(allowing.allows_uri(files(), "file:///srv/%2E%2E\\etc/shadow"));
+  CHECK(allowing.allows(files(), family::templates, {.key = "file:///{path}"}));
 }
 
 TEST_CASE("a caller whose profile has gone may do nothing") {
   const auto rights = access::of({}, caller_named("alice", "gone"));
   CHECK_FALSE(rights.is_granted());
-  CHECK_FALSE(rights.allows(files, family::tools, tool("read")));
+  CHECK_FALSE(rights.allows(files(), family::tools, tool("read")));
 }
 
 TEST_CASE("a fault in a profile is named") {

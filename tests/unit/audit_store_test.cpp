@@ -77,13 +77,13 @@ TEST_CASE("calls that share a form keep their own times and durations") {
 
 TEST_CASE("a caller's text cannot pass for another member or record") {
   audit_fixture log;
-  log.append({"x\",\"principal\":\"alice", "y\n{\"id\":9}\xff"});
+  log.append({R"(x","principal":"alice)", "y\n{\"id\":9}\xff"});
   CHECK(log.found({}) == ids{1, 2});
   CHECK(log.found({.principal = "alice"}).empty());
 }
 
 TEST_CASE("the oldest records go by age and by size") {
-  audit_fixture log{{days{30}, 500}};
+  audit_fixture log{{days{30}, 300}};
   log.append({"old"}, days{31});
   log.append({"a"});
   CHECK(log.found({}) == ids{2});
