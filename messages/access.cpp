@@ -162,11 +162,11 @@ bool any_part(const listing& listed, std::predicate<family, const component&> au
   });
 }
 
-bool declares_read_only(const component& tool) {
-  return raw::find(raw::find(tool.content.view(), "annotations"), "readOnlyHint") == "true";
-}
-
 } // namespace
+
+bool declares_read_only(std::string_view tool) {
+  return raw::find(raw::find(tool, "annotations"), "readOnlyHint") == "true";
+}
 
 access access::of(const profile_table& profiles, const verified_caller& caller) {
   access made;
@@ -207,6 +207,20 @@ std::size_t access::calls_per_minute() const {
   return lowest;
 }
 
+std::optional<tool_mode> access::tools() const {
+  std::optional<tool_mode> mode;
+  for (const auto& held : profiles_)
+    mode = std::max(mode, held->tools);
+  return mode;
+}
+
+bool access::always_loads(const registration& server, const component& tool) const {
+  return std::ranges::any_of(profiles_, [&](const profile_ptr& held) {
+    return any_rule(held->always_load,
+                    [&](const rule& load) { return grants(load, server, family::tools, tool); });
+  });
+}
+
 bool access::may_register(std::string_view name) const {
   const auto fits = [&](const std::string& glob) { return glob_matches(glob, name); };
   return role() >= control_role::operates || std::ranges::any_of(profiles_, [&](const auto& held) {
@@ -230,7 +244,7 @@ bool access::allows(const registration& server, family which, const component& p
   const auto is_granted_by = [&](const profile_ptr& held) {
     return any_rule(held->allow,
                     [&](const rule& allow) { return grants(allow, server, which, part); }) &&
-           (!held->read_only || which != family::tools || declares_read_only(part));
+           (!held->read_only || which != family::tools || declares_read_only(part.content.view()));
   };
   return is_unlimited_ ||
          (std::ranges::any_of(profiles_, is_granted_by) && !forbids(server, which, part));

@@ -27,6 +27,8 @@ public:
   [[nodiscard]] control_role role() const;
   /// The lowest, or 0 for no limit.
   [[nodiscard]] std::size_t calls_per_minute() const;
+  [[nodiscard]] std::optional<tool_mode> tools() const;
+  [[nodiscard]] bool always_loads(const registration& server, const component& tool) const;
   [[nodiscard]] bool may_register(std::string_view name) const;
   [[nodiscard]] bool may_use_private_addresses() const;
 
@@ -42,12 +44,16 @@ public:
   /// if a rule could allow something of it.
   [[nodiscard]] bool shows(const registration& server, const listing* listed) const;
 
+  bool operator==(const access&) const = default;
+
 private:
   bool is_unlimited_ = false;
   std::vector<profile_ptr> profiles_;
 
   BOOST_DESCRIBE_CLASS(access, (), (), (), (is_unlimited_, profiles_))
 };
+
+bool declares_read_only(std::string_view tool);
 
 /// The deny rules of a profile that match nothing in the catalog, and so may be misspelt.
 std::vector<std::string> idle_deny_rules(const profile& rules, const snapshot& catalog);

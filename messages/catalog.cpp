@@ -48,6 +48,19 @@ generation_stamp stamp_of(const snapshot& catalog, std::uint64_t number) {
   return stamp;
 }
 
+std::optional<failure> expected_stamp::unmet_by(const generation_stamp& served,
+                                                std::string_view consequence) const {
+  if (number && *number != served.number)
+    return failure{
+        failure_code::catalog_generation_stale,
+        fmt::format("Generation {} is served, not {}; {}", served.number, *number, consequence)};
+  if (digest && *digest != served.digest)
+    return failure{failure_code::catalog_digest_mismatch,
+                   fmt::format("The digest served is {}, not {}; {}", served.digest,
+                               printable(*digest, 80), consequence)};
+  return std::nullopt;
+}
+
 std::optional<failure> damage_of(const snapshot& catalog) {
   if (catalog.damaged.empty())
     return std::nullopt;

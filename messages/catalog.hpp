@@ -118,6 +118,19 @@ struct generation_stamp {
 };
 BOOST_DESCRIBE_STRUCT(generation_stamp, (), (number, digest, family_digests))
 
+/// What a request can insist on.
+struct expected_stamp {
+  std::optional<std::uint64_t> number;
+  std::optional<std::string> digest;
+
+  [[nodiscard]] bool is_set() const { return number || digest; }
+
+  /// `consequence` ends the message.
+  [[nodiscard]] std::optional<failure> unmet_by(const generation_stamp& served,
+                                                std::string_view consequence) const;
+};
+BOOST_DESCRIBE_STRUCT(expected_stamp, (), (number, digest))
+
 /// The whole catalog at one moment. Once published it is immutable, and shared by pointer.
 struct snapshot {
   generation_stamp stamp;

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -30,8 +31,25 @@ struct route {
   /// The name or URI at the server, as a JSON string in the server's own spelling.
   bytes upstream;
   std::vector<mirrored_parameter> mirrored;
+  /// Where a listed tool stands among the view's.
+  std::optional<std::size_t> position;
 };
-BOOST_DESCRIBE_STRUCT(route, (), (server, listed, upstream, mirrored))
+BOOST_DESCRIBE_STRUCT(route, (), (server, listed, upstream, mirrored, position))
+
+/// A tool in a view's whole list.
+struct offered_tool {
+  std::string name;
+  /// Its server's id, its name there, and its index in that server's listing.
+  std::string server;
+  std::string key;
+  std::size_t place = 0;
+  bool is_always_loaded = false;
+  /// Parts of the two rendered lists.
+  bytes definition;
+  bytes legacy_definition;
+};
+BOOST_DESCRIBE_STRUCT(offered_tool, (),
+                      (name, server, key, place, is_always_loaded, definition, legacy_definition))
 
 /// One family's list, ready to send.
 struct rendered_list {
@@ -48,6 +66,7 @@ BOOST_DESCRIBE_ENUM(withholding, denied, quarantined)
 
 /// What one audience sees of one generation. Sessions that see the same share one view.
 struct catalog_view {
+  generation_stamp stamp;
   std::optional<failure> damage;
   /// For the URIs that no list shows. All else here has passed it.
   access rights;
@@ -69,10 +88,22 @@ struct catalog_view {
   /// Legacy clients drop all tools over one output schema that is not of an object, so this list
   /// leaves such schemas out.
   rendered_list legacy_tools;
+  /// In the list's order, in which each server's stand together.
+  std::vector<offered_tool> tools;
+  /// The position of each server's first.
+  std::map<std::string, std::size_t> first_tools;
+  std::vector<std::size_t> always_loaded;
+  /// The servers that were never read, or await a login, so that a search cannot know their tools.
+  std::vector<std::string> unlisted;
+
+  /// Null if there is none.
+  [[nodiscard]] const offered_tool* find_tool(const std::string& name) const;
+  [[nodiscard]] std::span<const offered_tool> tools_of(const std::string& server) const;
 };
 BOOST_DESCRIBE_STRUCT(catalog_view, (),
-                      (damage, rights, withheld, servers, aliases, sole_resource_server,
-                       instructions, routes, templates, lists, legacy_tools))
+                      (stamp, damage, rights, withheld, servers, aliases, sole_resource_server,
+                       instructions, routes, templates, lists, legacy_tools, tools, first_tools,
+                       always_loaded, unlisted))
 
 using catalog_view_ptr = std::shared_ptr<const catalog_view>;
 

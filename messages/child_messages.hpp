@@ -216,6 +216,9 @@ struct child_faulted {
 };
 BOOST_DESCRIBE_STRUCT(child_faulted, (), (child, problem))
 
+struct start_early {};
+BOOST_DESCRIBE_STRUCT(start_early, (), ())
+
 struct restart_child {};
 BOOST_DESCRIBE_STRUCT(restart_child, (), ())
 

@@ -182,8 +182,10 @@ struct fleet_report {
   generation_stamp stamp;
   std::optional<failure> damage;
   std::vector<server_status> servers;
+  /// The node's own.
+  tool_mode tools = tool_mode::automatic;
 };
-BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers))
+BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers, tools))
 
 struct readiness_report {
   bool ready = false;

@@ -21,6 +21,7 @@ enum class failure_code : std::uint8_t {
   missing_capability,
   too_large,
   rate_limited,
+  load_cap_exceeded,
   authorization_required,
   authorization_denied,
   tool_quarantined,
@@ -37,7 +38,7 @@ enum class failure_code : std::uint8_t {
   internal_error,
 };
 BOOST_DESCRIBE_ENUM(failure_code, child_unavailable, child_busy, child_timeout, child_error,
-                    circuit_open, missing_capability, too_large, rate_limited,
+                    circuit_open, missing_capability, too_large, rate_limited, load_cap_exceeded,
                     authorization_required, authorization_denied, tool_quarantined,
                     catalog_generation_stale, catalog_digest_mismatch, catalog_snapshot_incomplete,
                     refresh_deadline_exceeded, reingestion_unreconciled, invalid_input, not_found,

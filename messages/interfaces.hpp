@@ -24,6 +24,8 @@ using supervisor_handle = accepts<
     struct release_child,
     // A session has given its caller links or task ids, or meets one that it does not know.
     struct references_given, struct find_reference,
+    // A session's client searches for tools, or wants the fleet's state.
+    struct search_tools, struct show_fleet,
     // A child has started, failed or stopped.
     struct child_changed,
     // A child has read its server's lists.
@@ -75,6 +77,8 @@ using session_handle = accepts<
     child_idle, child_faulted,
     // The supervisor answers `find_reference`.
     struct reference_found,
+    // The finder answers `search_tools`, and the supervisor `show_fleet`.
+    struct tools_found, struct fleet_shown,
     // There is a new generation.
     struct generation_published,
     // A generation answers `need_view`.
@@ -116,6 +120,8 @@ using child_handle = accepts<
     struct lists_settled,
     // The server was imported again, unchanged but for the surroundings that it starts in.
     struct context_changed,
+    // A session expects to call soon.
+    struct start_early,
     // An operator wants the server started anew.
     struct restart_child,
     // Nobody will call any more: finish what is open, and stop.
@@ -181,6 +187,13 @@ using vault_handle = accepts<
     need_login, struct login_order,
     // The catalog shows a change to a login.
     login_settled>;
+
+/// Ranks tools.
+using finder_handle = accepts<
+    // The supervisor passes on a session's search.
+    search_tools,
+    // This is the catalog now.
+    catalog_changed>;
 
 /// Keeps what servers write to their logs.
 using log_handle = accepts<

@@ -99,6 +99,40 @@ inline constexpr std::size_t kept_event_bytes = mebibyte;
 inline constexpr std::size_t kept_streams = 64;
 inline constexpr seconds kept_stream_time{120};
 
+// -- Search and loading ---------------------------------------------------------------------------
+
+/// The most that `auto` lists. Clients stop at about 100, and have tools of their own.
+inline constexpr std::size_t listed_tools = 80;
+/// With the meta-tools, a list stays below that too. A profile can always load as many again.
+inline constexpr std::size_t loaded_tools = 64;
+/// The names in one call of `load_tools`. Above the cap, so that the refusal can be that one.
+inline constexpr std::size_t named_tools = 1024;
+/// How often, and how soon, a client is told again of a load that it has not listed.
+inline constexpr int list_reminders = 3;
+inline constexpr seconds reminder_pause{2};
+/// What a search gives by default, and at most.
+inline constexpr std::size_t found_tools = 5;
+inline constexpr std::size_t most_found_tools = 50;
+/// The tools in one result: 8,000 tokens, below what clients warn of.
+inline constexpr std::size_t found_bytes = 32 * kibibyte;
+/// Unavailable servers that a search names, beside those whose tools it has found.
+inline constexpr std::size_t named_unavailable = 10;
+/// A page of `list_catalog` or `fleet_status`, and one description in it.
+inline constexpr std::size_t shown_servers = 400;
+inline constexpr std::size_t summary_bytes = 100;
+/// A query is a few words, and even a pasted task is a few sentences.
+inline constexpr std::size_t query_bytes = 4 * kibibyte;
+/// Misspelt words that one query has mended. Each costs some hundred lookups.
+inline constexpr std::size_t mended_words = 8;
+/// Searches that one session has open. They take a tenth of a second together.
+inline constexpr std::size_t open_searches = 1024;
+/// How much is searched of each part of a tool, and of what its server says of itself. What
+/// follows is examples and warnings.
+inline constexpr std::size_t searched_text_bytes = 4 * kibibyte;
+inline constexpr std::size_t searched_server_bytes = 600;
+/// Views whose index is kept. Making one again takes about a millisecond for 3,000 tools.
+inline constexpr std::size_t indexed_views = 32;
+
 // -- Children -------------------------------------------------------------------------------------
 
 /// Default of `--max-children`: twice the 500 that one node is meant to run.

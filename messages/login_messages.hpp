@@ -15,7 +15,7 @@
 /// named by the key of the listing that is read under it: its server, and its principal as scope.
 namespace fleetgate {
 
-/// Comes at the start, and when servers or tokens have changed.
+/// Comes at the start and with each change. The vault hears only of servers and tokens.
 struct catalog_changed {
   snapshot_ptr catalog;
   supervisor_handle supervisor;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "messages/failure.hpp"
+#include "messages/tool_mode.hpp"
 
 #include <boost/describe.hpp>
 
@@ -39,12 +40,16 @@ struct profile {
   bool private_addresses = false;
   /// The file that declares it.
   std::string source;
+  /// Nothing leaves it to the node.
+  std::optional<tool_mode> tools;
+  /// Rules for the tools that are listed beside the meta-tools.
+  std::vector<std::string> always_load;
 
   bool operator==(const profile&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(profile, (),
                       (name, allow, deny, read_only, role, calls_per_minute, groups, registers,
-                       private_addresses, source))
+                       private_addresses, source, tools, always_load))
 
 using profile_ptr = std::shared_ptr<const profile>;
 

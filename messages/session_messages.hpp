@@ -5,6 +5,7 @@
 #include "messages/failure.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/secret.hpp"
+#include "messages/tool_mode.hpp"
 #include "messages/wire/rpc_message.hpp"
 
 #include <boost/describe.hpp>
@@ -53,8 +54,10 @@ struct from_client {
   exchange from;
   /// Set for a modern HTTP request, which must bring those that its tool asks for.
   std::optional<std::vector<parameter_header>> headers;
+  /// What the client's URL or command line asks for.
+  std::optional<tool_mode> tools;
 };
-BOOST_DESCRIBE_STRUCT(from_client, (), (message, from, headers))
+BOOST_DESCRIBE_STRUCT(from_client, (), (message, from, headers, tools))
 
 /// Gets exactly one `to_client` that is `last`, with no text if the batch holds no request.
 struct batch_from_client {

@@ -5,6 +5,7 @@
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
 #include "adapters/links/connector.hpp"
+#include "adapters/search/finder.hpp"
 #include "adapters/server/gate.hpp"
 #include "adapters/system/background.hpp"
 #include "adapters/system/confinement.hpp"
@@ -118,6 +119,7 @@ public:
     assemble(*origins);
     std::thread{[this] { background_.run(); }}.detach();
     std::thread{[this] { storage_.run(); }}.detach();
+    std::thread{[this] { searching_.run(); }}.detach();
     served_.run();
   }
 
@@ -170,10 +172,11 @@ private:
         served_, background_,
         {spawn_store(storage_, std::move(files_.store)),
          spawn_connector(served_, served_.io(), private_paths, logins), spawn_log_book(served_),
-         spawn_inspector(served_), audit, closer, oauth::spawn_vault(served_, logins)},
+         spawn_inspector(served_), audit, closer, oauth::spawn_vault(served_, logins),
+         spawn_finder(searching_)},
         std::exchange(files_.catalog, nullptr),
         {settings.max_children, settings.max_principal_children, std::random_device{}(),
-         can_confine_});
+         can_confine_, parse_tool_mode(settings.tools).value_or(tool_mode::automatic)});
     const auto shared = make_gate(supervisor, audit, origins);
     // Before the gate opens, so that no client can find the node ready without these servers.
     import_and_report(served_, supervisor,
@@ -221,6 +224,7 @@ private:
   event_loop served_{actors_.system(), &traces_};
   event_loop background_{actors_.system(), &traces_};
   event_loop storage_{actors_.system()};
+  event_loop searching_{actors_.system()};
   oauth::vault accounts_{served_.io(), files_.store.credentials(), std::move(files_.credentials)};
   std::optional<oauth::login_desk> logins_;
   listener_list listeners_;

@@ -58,6 +58,7 @@ private:
   }
 
   void log_states(fleet_report fleet) {
+    const auto notice = search_notice(fleet);
     const auto starting = std::erase_if(fleet.servers, [](const server_status& status) {
       return status.state == server_state::starting;
     });
@@ -74,6 +75,8 @@ private:
     } else if (fleet.damage) {
       spdlog::error("{} [{}]", printable(fleet.damage->message), to_string(fleet.damage->code));
     } else {
+      if (!notice.empty())
+        spdlog::info("{}", notice);
       spdlog::info("serving generation {}", fleet.stamp.number);
       tell(supervisor_, control_request{owner_, report_catalog{"profiles"}, self()});
     }

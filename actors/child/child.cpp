@@ -66,6 +66,12 @@ void child::on(start_call order) {
                             "has too many calls waiting; try again when some have ended", true})});
 }
 
+/// A remote server runs already.
+void child::on(start_early /*order*/) {
+  state_.is_wanted = state_.is_wanted || !state_.retire_by;
+  state_.unused_since = never;
+}
+
 std::optional<failure> child::refusal_of(const start_call& order) const {
   if (state_.retire_by)
     return named({failure_code::child_unavailable, "is stopping", true});

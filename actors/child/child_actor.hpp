@@ -118,6 +118,7 @@ public:
   void on(read_lists order);
   void on(const lists_settled& notice);
   void on(context_changed changed);
+  void on(start_early order);
   void on(restart_child order);
   void on(retire order);
   void on(wake_up notice);

@@ -18,18 +18,25 @@
 namespace fleetgate {
 namespace {
 
-rendered_list render(const std::vector<std::string>& definitions) {
-  std::vector<std::string> pages(1);
-  for (const auto& definition : definitions) {
-    if (pages.back().size() + definition.size() > limits::list_page_bytes)
-      pages.emplace_back();
-    pages.back().append(pages.back().empty() ? "" : ",").append(definition);
-  }
+/// Sets `parts` to where each definition lies in the list.
+rendered_list render(const std::vector<std::string>& definitions, std::vector<bytes>& parts) {
   rendered_list list;
-  for (auto& page : pages) {
+  parts.clear();
+  auto next = definitions.begin();
+  do {
+    const auto first = next;
+    std::string page;
+    for (; next != definitions.end() &&
+           (page.empty() || page.size() + next->size() <= limits::list_page_bytes);
+         ++next)
+      page.append(page.empty() ? "" : ",").append(*next);
     list.version = sha256(list.version + sha256(page)).substr(0, 16);
-    list.pages.emplace_back(std::move(page));
-  }
+    const auto& whole = list.pages.emplace_back(std::move(page));
+    for (std::size_t start = 0; const auto& definition : std::span{first, next}) {
+      parts.push_back(whole.slice(whole.view().substr(start, definition.size())));
+      start += definition.size() + 1;
+    }
+  } while (next != definitions.end());
   return list;
 }
 
@@ -61,6 +68,21 @@ std::string link_app(catalog_view& view, const route& server, const std::string&
   return linked;
 }
 
+/// Returns its position.
+std::size_t offer_tool(catalog_view& view, const route& server, const component& part,
+                       const std::string& name) {
+  const auto position = view.tools.size();
+  const auto& id = server.server->id;
+  const bool is_always_loaded = view.always_loaded.size() < limits::loaded_tools &&
+                                view.rights.always_loads(*server.server, part);
+  const auto place = &part - server.listed->components[family::tools].data();
+  view.tools.push_back({name, id, part.key, static_cast<std::size_t>(place), is_always_loaded});
+  view.first_tools.try_emplace(id, position);
+  if (is_always_loaded)
+    view.always_loaded.push_back(position);
+  return position;
+}
+
 /// Routes `part`, and returns its definition as this view lists it.
 std::optional<std::string> publish(catalog_view& view, family which, const route& server,
                                    const component& part) {
@@ -76,8 +98,11 @@ std::optional<std::string> publish(catalog_view& view, family which, const route
   if (routes.contains(name))
     name = is_named(which) ? names::hashed_name(*server.server, part.key)
                            : names::alias_prefix(*server.server) + part.key;
-  if (!routes.emplace(name, std::move(way)).second)
+  const auto [routed, is_new] = routes.emplace(name, std::move(way));
+  if (!is_new)
     return std::nullopt;
+  if (which == family::tools)
+    routed->second.position = offer_tool(view, server, part, name);
   auto listed = name == part.key ? std::string{definition}
                                  : raw::replace(definition, upstream, raw::quote(name));
   return which == family::tools ? link_app(view, server, listed) : listed;
@@ -104,7 +129,6 @@ std::vector<std::string> publish_all(catalog_view& view, family which,
       }
     }
   }
-  view.lists[which] = render(definitions);
   return definitions;
 }
 
@@ -179,6 +203,17 @@ bool drop_modern_output_schemas(std::vector<std::string>& tools) {
   return changed;
 }
 
+void render_tools(catalog_view& view, std::vector<std::string> definitions) {
+  std::vector<bytes> parts;
+  view.legacy_tools = view.lists[family::tools] = render(definitions, parts);
+  for (std::size_t position = 0; position < parts.size(); ++position)
+    view.tools[position].definition = parts[position];
+  if (drop_modern_output_schemas(definitions))
+    view.legacy_tools = render(definitions, parts);
+  for (std::size_t position = 0; position < parts.size(); ++position)
+    view.tools[position].legacy_definition = parts[position];
+}
+
 } // namespace
 
 std::vector<listing_key> select_listings(const snapshot& catalog, const audience& who) {
@@ -202,6 +237,7 @@ std::vector<listing_key> select_listings(const snapshot& catalog, const audience
 catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection,
                             const access& rights) {
   auto view = std::make_shared<catalog_view>();
+  view->stamp = catalog.stamp;
   view->rights = rights;
   view->damage = damage_of(catalog);
   if (view->damage && rights.role() != control_role::administers)
@@ -219,18 +255,19 @@ catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_k
     if (!rights.shows(*server.server, server.listed.get()))
       continue;
     view->servers.emplace(key.server, server);
+    if (server.listed == unread || server.listed->traits.awaits_login)
+      view->unlisted.push_back(key.server);
     view->aliases.emplace(names::alias_prefix(*server.server), key.server);
     if (server.listed->traits.offers[family::resources])
       view->sole_resource_server = ++with_resources == 1 ? key.server : "";
   }
   view->instructions = gather_instructions(*view);
   // Tools come last, since where their apps' URIs lead depends on all else.
-  for (const auto which : {family::resources, family::templates, family::prompts})
-    publish_all(*view, which, servers);
+  for (std::vector<bytes> unused;
+       const auto which : {family::resources, family::templates, family::prompts})
+    view->lists[which] = render(publish_all(*view, which, servers), unused);
   rank_templates(*view);
-  auto tools = publish_all(*view, family::tools, servers);
-  view->legacy_tools =
-      drop_modern_output_schemas(tools) ? render(tools) : view->lists[family::tools];
+  render_tools(*view, publish_all(*view, family::tools, servers));
   route_login_tools(*view, catalog);
   route_names_known_to_apps(*view);
   return view;

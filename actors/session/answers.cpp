@@ -1,6 +1,7 @@
 #include "actors/session/answers.hpp"
 
 #include "actors/session/input.hpp"
+#include "actors/session/meta_definitions.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
 
@@ -101,6 +102,23 @@ outcome<std::size_t> page_named(std::string_view cursor, const rendered_list& li
   return *page;
 }
 
+to_client page_of(const client_request& request, const rendered_list& listed, family which) {
+  const auto page = page_named(request.message->get("cursor"), listed);
+  if (!page)
+    return fail(request, page.error());
+  auto out = compose::open_answer(request.message->id(), "result");
+  {
+    compose::object body{out};
+    body.member(terms[which].items) << "[" << listed.pages[*page] << "]";
+    if (*page + 1 < listed.pages.size())
+      body.member("nextCursor") << "\"" << listed.version << "." << *page + 1 << "\"";
+    if (is_modern(request.version))
+      compose::add_modern_members(body);
+  }
+  out << "}";
+  return finish(request, std::move(out));
+}
+
 } // namespace
 
 to_client relay(const client_request& request, const call_answered& answered,
@@ -126,23 +144,27 @@ to_client fail(const client_request& request, const failure& problem) {
   return finish(request, compose::failure_answer(*request.message, problem));
 }
 
+to_client fail_meta_tool(const client_request& request, const failure& problem) {
+  return finish(request, compose::failure_result(*request.message, problem));
+}
+
+/// Many clients show a model the text alone.
+to_client structured(const client_request& request, std::string_view object, bool is_error) {
+  return result(request,
+                fmt::format(R"("content":[{{"type":"text","text":{}}}],"structuredContent":{}{})",
+                            raw::quote(object), object, is_error ? R"(,"isError":true)" : ""));
+}
+
+to_client short_list(const client_request& request, std::span<const std::string_view> tools) {
+  auto page =
+      fmt::format("{}{}{}", meta_definitions(), tools.empty() ? "" : ",", fmt::join(tools, ","));
+  // It has one page, so any cursor is one of an earlier list.
+  return page_of(request, {{bytes{std::move(page)}}, "meta-tools-first"}, family::tools);
+}
+
 to_client list(const client_request& request, const catalog_view& view, family which) {
-  const bool modern = is_modern(request.version);
-  const auto& listed = which == family::tools && !modern ? view.legacy_tools : view.lists[which];
-  const auto page = page_named(request.message->get("cursor"), listed);
-  if (!page)
-    return fail(request, page.error());
-  auto out = compose::open_answer(request.message->id(), "result");
-  {
-    compose::object body{out};
-    body.member(terms[which].items) << "[" << listed.pages[*page] << "]";
-    if (*page + 1 < listed.pages.size())
-      body.member("nextCursor") << "\"" << listed.version << "." << *page + 1 << "\"";
-    if (modern)
-      compose::add_modern_members(body);
-  }
-  out << "}";
-  return finish(request, std::move(out));
+  const bool is_legacy_tools = which == family::tools && !is_modern(request.version);
+  return page_of(request, is_legacy_tools ? view.legacy_tools : view.lists[which], which);
 }
 
 to_client result(const client_request& request, std::string_view members) {

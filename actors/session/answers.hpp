@@ -16,8 +16,9 @@ struct client_request {
   protocol_version version = latest_version;
   /// See `from_client`.
   std::optional<std::vector<parameter_header>> headers;
+  std::optional<tool_mode> tools;
 };
-BOOST_DESCRIBE_STRUCT(client_request, (), (from, message, version, headers))
+BOOST_DESCRIBE_STRUCT(client_request, (), (from, message, version, headers, tools))
 
 /// What a client is sent for a request, in its own era and under its own id.
 namespace answers {
@@ -30,6 +31,15 @@ to_client relay(const client_request& request, const call_answered& answered,
 to_client progress(const client_request& request, const rpc_message_ptr& notification);
 
 to_client fail(const client_request& request, const failure& problem);
+
+/// A meta-tool's failure is always a result, as it is the model that must mend its arguments.
+to_client fail_meta_tool(const client_request& request, const failure& problem);
+
+/// A meta-tool's result. `object` is JSON.
+to_client structured(const client_request& request, std::string_view object, bool is_error = false);
+
+/// The meta-tools, and these definitions.
+to_client short_list(const client_request& request, std::span<const std::string_view> tools);
 
 /// The page of a list that the request's cursor names.
 to_client list(const client_request& request, const catalog_view& view, family which);

@@ -41,6 +41,11 @@ public:
   /// Returns whether the stream can still be resumed.
   bool on_dropped(std::uint64_t reader);
 
+  [[nodiscard]] bool has_standing_reader() const {
+    const auto found = streams_.find(standing);
+    return found != streams_.end() && found->second.reader.client;
+  }
+
   [[nodiscard]] bool has_begun(std::uint64_t number) const { return streams_.contains(number); }
 
   /// Forgets ended streams that have had their time. Returns when to call it next.

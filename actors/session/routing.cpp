@@ -21,17 +21,7 @@ outcome<destination> find_listed(const catalog_view& view, family which, std::st
   const auto found = view.routes[which].find(name);
   if (found != view.routes[which].end())
     return destination{&found->second, found->second.upstream};
-  if (const auto held = view.withheld.find(name); which == family::tools &&
-                                                  held != view.withheld.end() &&
-                                                  held->second == withholding::quarantined)
-    return failure{failure_code::tool_quarantined,
-                   name + " is new or has changed, and waits for an admin's: fleetgate approve"};
-  auto problem = unknown(which, name);
-  for (const auto& [id, way] : view.servers)
-    if (way.listed->server_revision == 0 && name.starts_with(way.server->prefix + "__"))
-      problem.message += fmt::format(
-          "; {} is still starting, or has failed; see: fleetgate servers", way.server->entry.name);
-  return problem;
+  return absence_of(view, which, name);
 }
 
 outcome<destination> find_resource(const catalog_view& view, const bytes& value,
@@ -87,6 +77,21 @@ outcome<destination> find_completer(const catalog_view& view, const bytes& refer
 }
 
 } // namespace
+
+failure absence_of(const catalog_view& view, family which, const std::string& name) {
+  if (const auto held = view.withheld.find(name); which == family::tools &&
+                                                  held != view.withheld.end() &&
+                                                  held->second == withholding::quarantined)
+    return {failure_code::tool_quarantined,
+            name + " is new or has changed, and waits for an admin's: fleetgate approve"};
+  auto problem = unknown(which, name);
+  for (const auto& id : view.unlisted)
+    if (const auto& way = view.servers.at(id);
+        way.listed->server_revision == 0 && name.starts_with(way.server->prefix + "__"))
+      problem.message += fmt::format(
+          "; {} is still starting, or has failed; see: fleetgate servers", way.server->entry.name);
+  return problem;
+}
 
 outcome<destination> find_destination(const catalog_view& view, const rpc_message_ptr& request,
                                       const reference_memory& given) {

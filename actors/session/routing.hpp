@@ -18,6 +18,9 @@ struct destination {
 outcome<destination> find_destination(const catalog_view& view, const rpc_message_ptr& request,
                                       const reference_memory& given = {});
 
+/// Why a name leads nowhere.
+failure absence_of(const catalog_view& view, family which, const std::string& name);
+
 /// The link or task that a request names, as `reference_memory` has it. Empty if it names neither.
 std::string reference_in(const rpc_message& request);
 

@@ -1,5 +1,6 @@
 #include "actors/session/session.hpp"
 
+#include "actors/session/near_names.hpp"
 #include "actors/session/references.hpp"
 #include "actors/session/session_actor.hpp"
 #include "messages/wire/compose.hpp"
@@ -42,10 +43,14 @@ failure unknown_level() {
 } // namespace
 
 session_handle spawn_session(loop& home, const open_session& request, supervisor_handle supervisor,
-                             generation_handle generation, audit_handle audit) {
-  return spawn<session>(home, session_state{request.who, std::move(supervisor),
-                                            std::move(generation), std::move(audit), request.seal,
-                                            outbox{request.is_resumable}});
+                             generation_handle generation, audit_handle audit, tool_mode tools) {
+  return spawn<session>(home, session_state{request.who,
+                                            std::move(supervisor),
+                                            std::move(generation),
+                                            std::move(audit),
+                                            request.seal,
+                                            outbox{request.is_resumable},
+                                            {tools}});
 }
 
 // -- From the client to a child -------------------------------------------------------------------
@@ -63,13 +68,16 @@ void session::on(const from_client& incoming) {
 }
 
 void session::admit(const from_client& incoming) {
-  client_request request{incoming.from, incoming.message, latest_version, incoming.headers};
+  client_request request{incoming.from, incoming.message, latest_version, incoming.headers,
+                         incoming.tools};
   const auto& message = *request.message;
   if (message.method() == rpc_method::initialize && !message.is_modern() &&
       !state_.who.nonce.empty()) {
     state_.agreed = openings::agree(request.message);
     doubt_roots();
   }
+  if (!state_.menu.client_mode && !state_.who.nonce.empty())
+    state_.menu.client_mode = incoming.tools;
   const auto version = openings::version_of(message, state_.agreed);
   if (!version)
     return reply(request, {request.from.number, version.error(), true, answer_status::bad_request});
@@ -83,6 +91,8 @@ void session::admit(const from_client& incoming) {
     return reply(request, answers::fail(request, unknown_level()));
   if (!exists_in_era(message.method(), is_modern(request.version)))
     return reply(request, answers::no_such_method(request));
+  if (state_.reminder.is_pending())
+    remind_of_load(request);
   if (!answer_alone(request) && !resume_parked(request))
     begin(std::move(request));
 }
@@ -142,26 +152,53 @@ bool session::advance(std::uint64_t number, open_request& open) {
   }
   if (!request.message->get("inputResponses").empty())
     take_login_answer(open, now());
-  if (open.login && !open.login->is_accepted) {
-    record(open, to_string(failure_code::authorization_denied));
-    reply(request, open.fail({failure_code::authorization_denied, "The user declined to log in"}));
-    return true;
-  }
+  if (open.login && !open.login->is_accepted)
+    return turn_away(open, {failure_code::authorization_denied, "The user declined to log in"});
   if (awaits_workspace(request) || (open.login && awaits_login(*open.login)))
     return false;
-  if (!state_.view->damage && !target_key(method).empty())
-    if (auto found = find_destination(*state_.view, request.message, state_.references))
+  if (const auto tool = open.terms || state_.view->damage ? std::nullopt : meta_tool_in(request)) {
+    open.is_meta = true;
+    if (!delegates(*tool))
+      return serve_meta_tool(*tool, number, open);
+    if (const auto problem = delegate(*tool, open))
+      return turn_away(open, *problem);
+  }
+  return route_request(number, open);
+}
+
+bool session::route_request(std::uint64_t number, open_request& open) {
+  const auto& view = *state_.view;
+  const auto& message = open.request.message;
+  if (open.terms && open.terms->pin.is_set()) {
+    if (state_.view_is_old)
+      return false;
+    if (const auto problem = open.terms->pin.unmet_by(view.stamp, "search again"))
+      return turn_away(open, *problem);
+  }
+  if (!view.damage && !target_key(message->method()).empty())
+    if (auto found = find_destination(view, message, state_.references))
       return dispatch(number, open, std::move(*found));
   // A list, or a name that is unknown, must reflect every change that the client can know of.
   return !awaits_newer_view() && answer_from_view(number, open);
 }
 
+/// Answers with a failure a request that is not among the open ones. Returns that it was answered.
+bool session::turn_away(const open_request& open, const failure& problem, audit_kind kind) {
+  record(open, to_string(problem.code), kind);
+  reply(open.request, open.fail(problem));
+  return true;
+}
+
 bool session::answer_from_view(std::uint64_t number, open_request& open) {
   const auto& request = open.request;
   const auto& view = *state_.view;
-  if (const auto listed = family_listed_by(request.message->method()); listed || view.damage) {
+  if (view.damage) {
+    reply(request, open.fail(*view.damage));
+    return true;
+  }
+  if (const auto listed = family_listed_by(request.message->method())) {
     reply(request,
-          view.damage ? open.fail(*view.damage) : answers::list(request, view, listed.value()));
+          listed == family::tools ? list_tools(request) : answers::list(request, view, *listed));
     return true;
   }
   if (auto reference = reference_in(*request.message); !reference.empty() && !open.was_looked_up) {
@@ -173,10 +210,12 @@ bool session::answer_from_view(std::uint64_t number, open_request& open) {
   auto found = last_resort(view, request.message, find_destination(view, request.message).error());
   if (found)
     return dispatch(number, open, std::move(*found));
-  record(open, to_string(found.error().code),
-         is_denied(view, *request.message) ? audit_kind::denial : audit_kind::call);
-  reply(request, open.fail(found.error()));
-  return true;
+  auto problem = found.error();
+  if (problem.code == failure_code::not_found &&
+      request.message->method() == rpc_method::tools_call)
+    problem.message += suggest_tools(view, target_of(*request.message).text);
+  return turn_away(open, problem,
+                   is_denied(view, *request.message) ? audit_kind::denial : audit_kind::call);
 }
 
 void session::on(const reference_found& found) {
@@ -192,6 +231,9 @@ void session::on(const reference_found& found) {
 bool session::dispatch(std::uint64_t number, open_request& open, destination found) {
   if (found.way->listed->traits.awaits_login)
     return ask_for_login(number, open, found);
+  if (const auto problem =
+          open.terms ? breach_of(*open.terms, *state_.view, *found.way) : std::nullopt)
+    return turn_away(open, *problem, audit_kind::denial);
   const auto& request = open.request;
   const auto& message = *request.message;
   auto headers = parameter_headers(*found.way, message, request.headers);
@@ -250,6 +292,8 @@ void session::on(call_answered answered) {
   }
   const auto& answer = *answered.answer;
   const auto method = open.request.message->method();
+  if (method == rpc_method::tools_call && !state_.menu.loaded.empty())
+    note_tool_use(open.request);
   const bool is_error = answer.kind() == rpc_message::type::error;
   if (!open.lacked_capability.empty() && is_modern(open.request.version) &&
       (is_error || answer.get("isError") == "true"))
@@ -344,10 +388,11 @@ std::string_view session::capabilities_of(const client_request& request) const {
 // -- Streams, and the ends of requests ------------------------------------------------------------
 
 void session::on(const open_stream& opened) {
-  if (state_.supervisor)
-    deliver(state_.out.open(opened.from, opened.last_event));
-  else
-    tell(opened.from.client, to_client{opened.from.number});
+  if (!state_.supervisor)
+    return tell(opened.from.client, to_client{opened.from.number});
+  deliver(state_.out.open(opened.from, opened.last_event));
+  if (state_.reminder.is_pending() && state_.out.has_standing_reader())
+    tell_legacy_client(outbox::standing, compose::notification(rpc_method::tools_changed));
 }
 
 void session::on(const make_resumable& order) {

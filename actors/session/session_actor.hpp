@@ -2,16 +2,21 @@
 
 #include "actors/rules/history.hpp"
 #include "actors/session/answers.hpp"
+#include "actors/session/delegation.hpp"
 #include "actors/session/input.hpp"
+#include "actors/session/list_reminder.hpp"
+#include "actors/session/meta_arguments.hpp"
 #include "actors/session/openings.hpp"
 #include "actors/session/outbox.hpp"
 #include "actors/session/reference_memory.hpp"
 #include "actors/session/roots_inquiry.hpp"
 #include "actors/session/routing.hpp"
+#include "actors/session/tool_menu.hpp"
 #include "messages/audit_entry.hpp"
 #include "messages/catalog_messages.hpp"
 #include "messages/fleet_actor.hpp"
 #include "messages/login_messages.hpp"
+#include "messages/search_messages.hpp"
 
 #include <set>
 
@@ -44,7 +49,8 @@ BOOST_DESCRIBE_STRUCT(input_round, (), (responses, awaited, request_state, deadl
 enum class request_stage : std::uint8_t {
   /// It waits for a view, for roots or for its child, and is tried again when any of them comes.
   held,
-  /// The supervisor is being asked where its link or task came from, or for a login.
+  /// The supervisor is being asked where its link or task came from, for a login, or for what a
+  /// meta-tool answers.
   looking_up,
   at_child,
   /// A legacy client is being asked for input.
@@ -79,17 +85,21 @@ struct open_request {
   bool asks_for_link = false;
   /// Set once it has been given a link to open. It gets no second.
   std::optional<login_answer> login;
+  /// The client has called a meta-tool.
+  bool is_meta = false;
+  /// Set once `request` is the call that the meta-tool stands for.
+  std::optional<delegation> terms;
 
   /// Once the server has asked for input, it has seen the call, whatever becomes of a later round.
   [[nodiscard]] to_client fail(failure problem) const {
     problem.delivered = problem.delivered || input_rounds > 0;
     problem.retryable = problem.retryable && !problem.delivered;
-    return answers::fail(request, problem);
+    return is_meta ? answers::fail_meta_tool(request, problem) : answers::fail(request, problem);
   }
 };
 BOOST_DESCRIBE_STRUCT(open_request, (),
                       (request, began, stage, slot, child, target, was_looked_up, needs_own_child,
-                       input_rounds, lacked_capability, asks_for_link, login))
+                       input_rounds, lacked_capability, asks_for_link, login, is_meta, terms))
 
 /// A request of the node's to a legacy client.
 struct open_question {
@@ -149,6 +159,7 @@ struct session_state {
   audit_handle audit;
   secret seal;
   outbox out;
+  tool_menu menu;
 
   std::optional<openings::agreement> agreed;
   std::optional<log_level> level;
@@ -171,7 +182,13 @@ struct session_state {
   /// The servers for which its client has been asked to open a link, until that login ends.
   std::set<std::string> awaited_logins;
 
+  list_reminder reminder;
+  /// Those that the finder has yet to answer, also if their clients have gone.
+  std::size_t searches = 0;
+
   std::map<child_slot, server_child> children;
+  /// Those of them that are to start as soon as they are granted.
+  std::set<child_slot> starting_early;
   /// These go by the number of the exchange in which the request first came.
   std::map<std::uint64_t, open_request> requests;
   std::map<std::uint64_t, parked_call> parked;
@@ -199,11 +216,12 @@ struct session_state {
   }
 };
 BOOST_DESCRIBE_STRUCT(session_state, (),
-                      (who, supervisor, generation, audit, seal, out, agreed, level, roots,
+                      (who, supervisor, generation, audit, seal, out, menu, agreed, level, roots,
                        workspace_ticket, view, view_ticket, view_is_old, view_fits, view_retry,
-                       changes_under_way, changes_deadline, references, awaited_logins, children,
-                       requests, parked, rounds, listeners, questions, last_question, gatherings,
-                       last_own_number, watched, subscribed, past))
+                       changes_under_way, changes_deadline, references, awaited_logins, reminder,
+                       searches, children, starting_early, requests, parked, rounds, listeners,
+                       questions, last_question, gatherings, last_own_number, watched, subscribed,
+                       past))
 
 inline failure session_closed() {
   return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
@@ -211,8 +229,9 @@ inline failure session_closed() {
 
 /// session.cpp has a request's way to its child and back, session_view.cpp the catalog and the
 /// workspace, session_input.cpp what servers ask of the client, session_notices.cpp what they tell
-/// it, session_login.cpp logins to servers, session_gatherings.cpp the requests that have parts,
-/// and session_endings.cpp how all that is open ends at once.
+/// it, session_login.cpp logins to servers, session_meta_tools.cpp search and loading,
+/// session_gatherings.cpp the requests that have parts, and session_endings.cpp how all that is
+/// open ends at once.
 class session : public fleet_actor<session, session_handle, session_state> {
 public:
   session(birth origin, session_state state) : fleet_actor(origin, std::move(state)) {}
@@ -234,6 +253,8 @@ public:
   void on(const child_idle& idle);
   void on(const child_faulted& faulted);
   void on(const reference_found& found);
+  void on(const tools_found& found);
+  void on(const fleet_shown& shown);
   void on(generation_published published);
   void on(view_ready ready);
   void on(const view_failed& failed);
@@ -260,6 +281,9 @@ private:
   bool answer_alone(const client_request& request);
   bool advance(std::uint64_t number, open_request& open);
   bool answer_from_view(std::uint64_t number, open_request& open);
+  bool route_request(std::uint64_t number, open_request& open);
+  bool turn_away(const open_request& open, const failure& problem,
+                 audit_kind kind = audit_kind::call);
   bool dispatch(std::uint64_t number, open_request& open, destination found);
   void try_again(std::uint64_t number);
   void finish(std::uint64_t number, to_client last, std::string_view outcome);
@@ -290,7 +314,7 @@ private:
   void fetch_input(std::uint64_t number, open_request& open, const rpc_message& result);
   void send_retry(std::uint64_t number);
   void hand_out_questions(std::uint64_t number);
-  bool resume_parked(const client_request& retry);
+  bool resume_parked(const client_request& request);
   void cancel_question(const std::string& id, const open_question& question);
   void withdraw_question(const server_noticed& noticed);
   void drop_input_of(std::uint64_t number);
@@ -301,9 +325,28 @@ private:
   bool ask_for_login(std::uint64_t number, open_request& open, const destination& found);
   void offer_link(std::uint64_t number, open_request& open, const failure& problem);
 
+  [[nodiscard]] std::optional<meta_tool> meta_tool_in(const client_request& request) const;
+  static std::optional<failure> delegate(meta_tool tool, open_request& open);
+  bool serve_meta_tool(meta_tool tool, std::uint64_t number, open_request& open);
+  to_client list_tools(const client_request& request);
+  std::optional<failure> begin_search(std::uint64_t number, meta_arguments& given);
+  std::optional<failure> ask_fleet(std::uint64_t number, meta_arguments& given);
+  [[nodiscard]] bool can_change_list(const client_request& request) const;
+  outcome<std::string> load(const tool_selection& chosen, meta_arguments& given,
+                            const open_request& open);
+  outcome<std::string> unload(const tool_selection& chosen, const meta_arguments& given,
+                              const open_request& open);
+  std::string report_change(const loaded_tools::change& made, const tool_selection& chosen,
+                            const client_request& request);
+  void warm_up(open_request like, const route& server);
+  void note_tool_use(const client_request& request);
+  void announce_load(const client_request& request);
+  void remind_of_load(const client_request& request);
+  void tell_with(const client_request& request, splice notice);
+
   /// On the stream of that call, or on the standing one if there is no such call.
   void tell_legacy_client(std::uint64_t exchange, splice text);
-  void announce(const by_family<bool>& changed);
+  void announce(const catalog_view& before, const tool_menu& menu_before);
   void send_update(const server_noticed& noticed);
   void on_subscribed(const open_request& open);
   void unwatch_unless_wanted(const std::string& uri);

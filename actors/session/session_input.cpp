@@ -83,10 +83,14 @@ void session::hand_out_questions(std::uint64_t number) {
 
 /// Returns whether the request is the retry of a parked call. Only this session, and so this
 /// principal, knows the state; it fits one request, once, and for a time.
-bool session::resume_parked(const client_request& retry) {
-  const auto state = raw::text(retry.message->get("requestState"));
-  if (!state.starts_with(state_mark) || !is_modern(retry.version))
+bool session::resume_parked(const client_request& request) {
+  const auto state = raw::text(request.message->get("requestState"));
+  if (!state.starts_with(state_mark) || !is_modern(request.version) || state_.parked.empty())
     return false;
+  open_request again{request};
+  if (const auto tool = meta_tool_in(request); tool && delegates(*tool) && delegate(*tool, again))
+    return false;
+  const auto& retry = again.request;
   const auto digits = std::string_view{state}.substr(state_mark.size());
   const auto call =
       state_.parked.find(to_number<std::uint64_t>(digits.substr(0, digits.find(':'))).value_or(0));

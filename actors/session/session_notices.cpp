@@ -63,13 +63,23 @@ void session::tell_legacy_client(std::uint64_t exchange, splice text) {
 
 // -- Changes --------------------------------------------------------------------------------------
 
-void session::announce(const by_family<bool>& changed) {
+void session::announce(const catalog_view& before, const tool_menu& menu_before) {
+  const auto& after = *state_.view;
+  const auto differs = [&](family which) {
+    return before.lists[which].version != after.lists[which].version;
+  };
+  const auto has_changed = [&](family which, const client_request& asker) {
+    if (which != family::tools)
+      return differs(which) || (which == family::resources && differs(family::templates));
+    const auto earlier = menu_before.short_list(before, asker);
+    const auto later = state_.menu.short_list(after, asker);
+    return earlier || later ? earlier != later : differs(which);
+  };
   for (const auto which : announced_families) {
-    if (!changed[which])
-      continue;
-    tell_legacy_client(outbox::standing, compose::notification(terms[which].changed));
+    if (state_.agreed && has_changed(which, {.version = state_.agreed->version}))
+      tell_legacy_client(outbox::standing, compose::notification(terms[which].changed));
     for (const auto& [number, open] : state_.listeners)
-      if (open.lists[which])
+      if (open.lists[which] && has_changed(which, open.request))
         reply(open.request, on_stream_of(open.request, terms[which].changed,
                                          fmt::format("{{{}}}", compose::subscription_meta(
                                                                    open.request.message->id()))));

@@ -12,14 +12,6 @@ namespace {
 /// The slot of the child that takes whatever roots it is first given.
 constexpr std::string_view any_roots = "any";
 
-by_family<bool> changes_between(const catalog_view& before, const catalog_view& after) {
-  by_family<bool> changed;
-  for (const auto which : families)
-    changed[which] = before.lists[which].version != after.lists[which].version;
-  changed[family::resources] |= changed[family::templates];
-  return changed;
-}
-
 } // namespace
 
 // -- The catalog ----------------------------------------------------------------------------------
@@ -42,8 +34,11 @@ void session::on(view_ready ready) {
   if (!state_.supervisor || ready.ticket != state_.view_ticket)
     return;
   const auto before = std::exchange(state_.view, std::move(ready.view));
-  if (before)
-    announce(changes_between(*before, *state_.view));
+  if (before) {
+    const auto menu_before = state_.menu;
+    state_.menu.loaded.follow(*before, *state_.view);
+    announce(*before, menu_before);
+  }
   state_.view_is_old = false;
   state_.view_fits = true;
   release_children([&](const child_slot& slot, const server_child& used) {
@@ -112,6 +107,7 @@ void session::on_roots(const rpc_message& answer) {
     ask_for_view();
     release_children([](const child_slot&, const server_child&) { return true; });
     state_.children.clear();
+    state_.starting_early.clear();
   }
   resume_held();
 }
@@ -184,6 +180,8 @@ void session::on(child_granted granted) {
     return;
   if (granted.ticket != state_.workspace_ticket)
     return tell(state_.supervisor, release_child{granted.child, self()});
+  if (state_.starting_early.erase(granted.slot) > 0)
+    tell(granted.child, start_early{});
   state_.children[granted.slot] = {std::move(granted.child), granted.revision};
   resume_held();
 }
@@ -192,6 +190,7 @@ void session::on(const child_refused& refused) {
   if (refused.ticket != state_.workspace_ticket)
     return;
   state_.children.erase(refused.slot);
+  state_.starting_early.erase(refused.slot);
   std::vector<std::uint64_t> hit;
   for (const auto& [number, open] : state_.requests)
     if (open.stage == request_stage::held && open.slot == refused.slot)

@@ -117,11 +117,13 @@ outcome<control_command> permit(control_command command, const verified_caller& 
 }
 
 snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights,
-                          const std::string& principal) {
+                          const std::string& principal, const std::set<std::string>* wanted) {
   if (rights.role() == control_role::administers)
     return catalog;
   snapshot seen{catalog->stamp};
   for (const auto& [id, server] : catalog->servers) {
+    if (wanted != nullptr && !wanted->contains(id))
+      continue;
     const auto listed = catalog->listing_for({id, principal});
     if (!rights.shows(*server, listed.get()))
       continue;

@@ -11,9 +11,11 @@ outcome<control_command> permit(control_command command, const verified_caller& 
                                 const access& rights);
 
 /// The catalog without the servers and definitions that do not exist for this caller. Below an
-/// admin, it has only the listings that this principal is served.
+/// admin, it has only the listings that this principal is served, and need have no servers but
+/// those that are `wanted`.
 snapshot_ptr visible_part(const snapshot_ptr& catalog, const access& rights,
-                          const std::string& principal);
+                          const std::string& principal,
+                          const std::set<std::string>* wanted = nullptr);
 
 /// What the audit log is told of a request, but for its outcome.
 audit_entry entry_for(const control_request& request);

@@ -23,6 +23,7 @@ void supervisor::on(start_up /*order*/) {
     renew_lease(id);
   }
   tell(state_.adapters.vault, catalog_changed{state_.catalog, self()});
+  tell(state_.adapters.finder, catalog_changed{state_.catalog});
   state_.orphans_due = now() + limits::orphan_grace;
   wake_by(state_.orphans_due);
 }
@@ -55,6 +56,14 @@ void supervisor::turn_down(const need_child& request, const failure& problem) {
   tell(request.session, child_refused{request.slot, request.ticket, problem});
 }
 
+void supervisor::turn_down(const search_tools& order, const failure& problem) {
+  tell(order.session, tools_found{.exchange = order.exchange, .problem = problem});
+}
+
+void supervisor::turn_down(const show_fleet& order, const failure& problem) {
+  tell(order.session, call_failed{order.exchange, problem});
+}
+
 void supervisor::turn_down(const control_request& request, const failure& problem) {
   tell(request.from, control_reply{problem});
 }
@@ -80,7 +89,8 @@ void supervisor::on(const open_session& request) {
                             {failure_code::rate_limited,
                              fmt::format("The node has its limit of {} sessions", limits::sessions),
                              true}});
-  auto session = spawn_session(home(), request, self(), state_.generation, state_.adapters.audit);
+  auto session = spawn_session(home(), request, self(), state_.generation, state_.adapters.audit,
+                               state_.policy.tools);
   tell(state_.adapters.audit,
        audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
   state_.sessions.emplace(session.id(), session);

@@ -18,8 +18,10 @@ struct node_adapters {
   host_handle host;
   /// Null where nobody can log in to a server.
   vault_handle vault;
+  finder_handle finder;
 };
-BOOST_DESCRIBE_STRUCT(node_adapters, (), (store, connector, log, inspector, audit, host, vault))
+BOOST_DESCRIBE_STRUCT(node_adapters, (),
+                      (store, connector, log, inspector, audit, host, vault, finder))
 
 /// What the supervisor is told at its start.
 struct fleet_policy {
@@ -30,8 +32,9 @@ struct fleet_policy {
   std::uint64_t seed = 0;
   /// Whether this system can keep a process from the node's files.
   bool can_confine = true;
+  tool_mode tools = tool_mode::automatic;
 };
-BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed, can_confine))
+BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed, can_confine, tools))
 
 /// Serves `catalog`, which the store's reader has verified, before it starts any child. Sessions
 /// and children share `served` with it; generations live on `background`.

@@ -12,6 +12,7 @@
 #include "messages/fleet_actor.hpp"
 #include "messages/link_messages.hpp"
 #include "messages/login_messages.hpp"
+#include "messages/search_messages.hpp"
 #include "messages/session_messages.hpp"
 
 namespace fleetgate {
@@ -137,7 +138,8 @@ inline failure node_stopping() {
 
 /// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
 /// supervisor_catalog.cpp the way of a change to its publication, supervisor_logins.cpp users'
-/// logins to servers, and supervisor_control.cpp what operators ask.
+/// logins to servers, supervisor_control.cpp what operators ask, and supervisor_reports.cpp how the
+/// fleet is.
 class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
   /// Generations are spawned on `background`, or at home if that is null.
@@ -150,6 +152,8 @@ public:
   void on(const session_ended& ended);
   void on(const references_given& given);
   void on(const find_reference& request);
+  void on(const search_tools& order);
+  void on(const show_fleet& order);
   void on(const need_child& request);
   void on(const release_child& release);
   void on(child_changed changed);
@@ -171,6 +175,8 @@ public:
 
   static void turn_down(const open_session& request, const failure& problem);
   static void turn_down(const need_child& request, const failure& problem);
+  static void turn_down(const search_tools& order, const failure& problem);
+  static void turn_down(const show_fleet& order, const failure& problem);
   static void turn_down(const control_request& request, const failure& problem);
   void recover(const failure& problem);
   [[nodiscard]] actor_status status() const;
@@ -197,7 +203,7 @@ private:
   void fail_unreconciled(std::string_view cause);
   void drop_if_orphaned(const listing_key& key);
   void note_probe(const child_record& record, const lists_read& read);
-  void read_within(const listing_key& base);
+  void read_within(const listing_key& base, bool includes_base);
   void settle(const pending_reading& reading, const std::optional<failure>& problem);
   void tell_tokens(const doorkeeper_handle& doorkeeper) const;
 

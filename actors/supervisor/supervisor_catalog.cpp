@@ -50,6 +50,15 @@ std::vector<std::string> held_tools(const snapshot& catalog, const listing_key& 
   return held;
 }
 
+std::set<listing_key> changed_principal_scopes(const snapshot& before, const snapshot& after) {
+  std::set<listing_key> changed;
+  for (const auto& [one, other] : {std::pair{&before, &after}, {&after, &before}})
+    for (const auto& [key, listed] : one->listings)
+      if (!key.scope.empty() && key.scope == key.principal() && other->find_listing(key) != listed)
+        changed.insert(key);
+  return changed;
+}
+
 /// How an acknowledgement differs from its candidate, if it does.
 std::optional<std::string> discrepancy(const generation_stamp& written,
                                        const generation_stamp& candidate) {
@@ -217,6 +226,9 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
     for (const auto& doorkeeper : state_.doorkeepers)
       tell_tokens(doorkeeper);
 
+  tell(state_.adapters.finder, catalog_changed{state_.catalog});
+  for (const auto& key : changed_principal_scopes(*before, *state_.catalog))
+    read_within(key, false);
   if (before->servers != state_.catalog->servers || before->tokens != state_.catalog->tokens)
     tell(state_.adapters.vault, catalog_changed{state_.catalog, self()});
 
@@ -318,19 +330,19 @@ void supervisor::settle(const pending_reading& reading, const std::optional<fail
     // The probe also has the running children read again.
     state_.probes.retry_later({reading.server}, now());
   } else if (reading.is_base) {
-    read_within({reading.server, reading.scope});
+    read_within({reading.server, reading.scope}, true);
   }
 }
 
 /// What is private is private by how it differs from the wider scope, which may have changed.
-void supervisor::read_within(const listing_key& base) {
+void supervisor::read_within(const listing_key& base, bool includes_base) {
   if (base.scope.empty())
     probe_logins(base.server);
   for (auto* const record : state_.children.of_server(base.server)) {
     const bool is_within =
         base.scope.empty() ? !record->scope.empty() : record->principal == base.scope;
-    if (is_within && !record->retired && !record->probing &&
-        record->state == child_state::running) {
+    if (is_within && (includes_base || record->scope != base.scope) && !record->retired &&
+        !record->probing && record->state == child_state::running) {
       record->reading = true;
       tell(record->child, read_lists{});
     }

@@ -11,19 +11,6 @@
 namespace fleetgate {
 namespace {
 
-std::optional<failure> unmet_expectation(const refresh_servers& order,
-                                         const generation_stamp& served) {
-  if (order.expected_generation && *order.expected_generation != served.number)
-    return failure{failure_code::catalog_generation_stale,
-                   fmt::format("Generation {} is served, not {}; nothing was refreshed",
-                               served.number, *order.expected_generation)};
-  if (order.expected_digest && *order.expected_digest != served.digest)
-    return failure{failure_code::catalog_digest_mismatch,
-                   fmt::format("The digest served is {}, not {}; nothing was refreshed",
-                               served.digest, printable(*order.expected_digest, 80))};
-  return std::nullopt;
-}
-
 bool is_store_failure(const std::optional<failure>& problem) {
   return problem && (problem->code == failure_code::reingestion_unreconciled ||
                      problem->code == failure_code::store_unavailable);
@@ -132,7 +119,8 @@ std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
   const auto& principal = request.caller.value().principal();
   const auto seen = control_rules::visible_part(state_.catalog, rights, principal);
   const auto& catalog = *seen;
-  if (auto problem = unmet_expectation(order, catalog.stamp))
+  if (auto problem = expected_stamp{order.expected_generation, order.expected_digest}.unmet_by(
+          catalog.stamp, "nothing was refreshed"))
     return problem;
   std::set<std::string> servers;
   for (const auto& reference : order.servers) {
@@ -201,85 +189,6 @@ bool supervisor::is_being_read(const std::string& server) {
   return state_.probes.is_pending(server) ||
          (notes != state_.notes.end() && notes->second.unpublished > 0) ||
          std::ranges::any_of(state_.children.of_server(server), &child_record::reading);
-}
-
-// -- Reports --------------------------------------------------------------------------------------
-
-bool supervisor::is_ready() {
-  const auto is_awaited = [&](const auto& entry) {
-    return now() < entry.second.awaited_until && is_being_read(entry.first);
-  };
-  // A node that serves must not leave its balancer whenever a server is added.
-  state_.was_ready =
-      state_.was_ready || (!is_edited() && std::ranges::none_of(state_.notes, is_awaited));
-  return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
-}
-
-server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen,
-                                    const std::string& principal) {
-  const auto& notes = state_.notes[server->id];
-  const auto is_serving = [](const child_record* record) {
-    return record->state == child_state::running && record->grants > 0;
-  };
-  server_status status{.server = server,
-                       .listed = seen.listing_for({server->id, principal}),
-                       .children = static_cast<std::size_t>(std::ranges::count_if(
-                           state_.children.of_server(server->id), is_serving)),
-                       .problem = notes.problem};
-  for (auto listed = seen.listings.lower_bound({server->id, ""});
-       server->entry.settings.pin && listed != seen.listings.end() &&
-       listed->first.server == server->id;
-       ++listed)
-    for (const auto& tool : listed->second->components[family::tools])
-      if (tool.lifecycle == component_lifecycle::held)
-        status.held.emplace(tool.key, tool.reason);
-  if (const auto own = state_.login_problems.find({server->id, principal});
-      own != state_.login_problems.end() && !status.problem)
-    status.problem = own->second;
-  if (!status.problem && seen.damaged.contains(server->id))
-    status.problem = damage_of(seen);
-  if (status.problem && !notes.problem_is_partial)
-    status.state = server_state::failed;
-  else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
-    status.state = server_state::starting;
-  else if (status.listed && status.listed->traits.awaits_login)
-    status.state = server_state::login;
-  else
-    status.state = status.children > 0 ? server_state::running : server_state::ready;
-  return status;
-}
-
-fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights,
-                                   const std::string& principal) {
-  const auto seen = control_rules::visible_part(state_.catalog, rights, principal);
-  fleet_report report{seen->stamp, damage_of(*seen)};
-  for (const auto& [id, server] : seen->servers)
-    if (servers == nullptr || servers->contains(id))
-      report.servers.push_back(status_of(server, *seen, principal));
-  return report;
-}
-
-std::optional<failure> supervisor::begin_census(const report_actors& order,
-                                                const operator_handle& from) {
-  take_census census{.with_events = !order.id.empty(), .from = from};
-  const auto enrol = [&](const inspectable_handle& member, const char* kind) {
-    if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
-      census.roll.push_back({member, kind, member.id() == id() ? 0 : id()});
-  };
-  enrol(self(), "supervisor");
-  enrol(state_.generation, "generation");
-  if (state_.committing)
-    enrol(state_.committing->generation, "generation");
-  for (const auto* const record : state_.children.all())
-    enrol(record->child, "child");
-  for (const auto& [number, session] : state_.sessions)
-    enrol(session, "session");
-  if (census.roll.empty())
-    return failure{failure_code::not_found,
-                   fmt::format("no actor is called {}; see: fleetgate actors",
-                               shell_word(printable(order.id, 100)))};
-  tell(state_.adapters.inspector, std::move(census));
-  return std::nullopt;
 }
 
 } // namespace fleetgate

@@ -42,6 +42,16 @@ void print_content(std::string_view result) {
     terminal::json(result);
 }
 
+void print_tools(const std::vector<std::string_view>& definitions) {
+  std::vector<std::vector<std::string>> rows{{"TOOL", "DESCRIPTION"}};
+  for (const auto tool : definitions) {
+    const auto description = boost::trim_copy(raw::text(raw::find(tool, "description")));
+    rows.push_back({raw::text(raw::find(tool, "name")),
+                    printable(description.substr(0, description.find('\n')), 70)});
+  }
+  terminal::table(rows);
+}
+
 /// What one of a client's files declares, and how much of that the node serves.
 json::object replaced_in(const std::filesystem::path& path, const std::set<std::string>& served) {
   json::array imported;
@@ -86,13 +96,31 @@ status tools(const context& command) {
         std::string_view{fmt::format(R"({{"tools":[{}]}})", fmt::join(definitions, ","))});
     return 0;
   }
-  std::vector<std::vector<std::string>> rows{{"TOOL", "DESCRIPTION"}};
-  for (const auto& tool : definitions) {
-    const auto description = boost::trim_copy(raw::text(raw::find(tool, "description")));
-    rows.push_back({raw::text(raw::find(tool, "name")),
-                    printable(description.substr(0, description.find('\n')), 70)});
+  print_tools({definitions.begin(), definitions.end()});
+  return 0;
+}
+
+status find_tools(const context& command, const std::string& query, std::size_t limit) {
+  const auto found = command.node.fetch(
+      {"GET", {"tools"}, {}, {{"query", query}, {"limit", std::to_string(limit)}}});
+  if (!found)
+    return found.error();
+  if (command.as_json) {
+    terminal::json(std::string_view{*found});
+    return 0;
   }
-  terminal::table(rows);
+  const auto best = raw::elements(raw::find(*found, "tools"));
+  const auto omitted = raw::elements(raw::find(*found, "omitted"));
+  if (!best.empty())
+    print_tools(best);
+  else if (omitted.empty())
+    say("No tool matches.");
+  for (const auto name : omitted)
+    terminal::remark(raw::text(name) + " matches too, but is too large for the answer");
+  for (const auto server : raw::elements(raw::find(*found, "unavailable")))
+    terminal::remark(fmt::format("{} is unavailable ({}); see: fleetgate servers",
+                                 raw::text(raw::find(server, "server")),
+                                 raw::text(raw::find(server, "state"))));
   return 0;
 }
 

@@ -104,8 +104,9 @@ private:
     return command;
   }
 
-  static void add_tools_option(CLI::App& command) {
-    command.add_option("--tools", "Which tools are listed")->check(CLI::IsMember({"all"}));
+  static CLI::Option* add_tools_option(CLI::App& command, std::string& mode) {
+    return command.add_option("--tools", mode, "List all tools, or give find_tools in their place")
+        ->check(CLI::IsMember(words{tool_mode_names.begin(), tool_mode_names.end()}));
   }
 
   void define_serve(const runtime_commands& runtime) {
@@ -152,7 +153,7 @@ private:
             ->needs(key));
     define_provider_options(command);
     command.add_flag("--detach", detached_)->group("");
-    add_tools_option(command);
+    add_tools_option(command, settings_.tools)->capture_default_str();
     define_report(app_, "stop", "Stop the node and its servers", commands::stop);
   }
 
@@ -176,17 +177,28 @@ private:
 
   void define_client_commands() {
     auto& stdio = define(app_, "stdio", "Serve a client over stdio", [this](const context& given) {
-      const auto problem = run_stdio_bridge(given.node, name_);
+      const auto problem = run_stdio_bridge(given.node, session_);
       return problem ? status{*problem} : 0;
     });
-    add_tools_option(stdio);
-    stdio.add_option("--profile", name_, "Offer only what this profile allows");
+    add_tools_option(stdio, session_.tools);
+    stdio.add_option("--profile", session_.profile, "Offer only what this profile allows");
     define_report(app_, "connect", "Print the entry that connects a client",
                   [this](const context& given) { return commands::connect(given, name_); })
         .add_option("client", name_)
         ->required()
         ->check(CLI::IsMember(known_client_names()));
-    define_report(app_, "tools", "List the tools offered in this directory", commands::tools);
+    auto& tools = define_report(
+        app_, "tools", "List or search the tools offered in this directory",
+        [this](const context& given) {
+          return names_.empty()
+                     ? commands::tools(given)
+                     : commands::find_tools(given, fmt::to_string(fmt::join(names_, " ")), limit_);
+        });
+    auto* const query = tools.add_option("query", names_, "What a tool should do");
+    tools.add_option("--limit", limit_, "How many to find")
+        ->check(CLI::Range(std::size_t{1}, limits::most_found_tools))
+        ->needs(query)
+        ->capture_default_str();
     auto& call = define_report(app_, "call", "Call a tool", [this](const context& given) {
       return commands::call(given, name_, arguments_);
     });
@@ -368,6 +380,8 @@ private:
   bool detached_ = false;
   commands::import_options import_;
   typed_entry entry_;
+  node_client::session_options session_;
+  std::size_t limit_ = limits::found_tools;
   std::string name_;
   words names_;
   std::string arguments_ = "{}";

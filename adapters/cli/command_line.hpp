@@ -29,11 +29,12 @@ struct node_settings {
   provider_settings oidc;
   int audit_days = limits::audit_days;
   int audit_mib = limits::audit_mebibytes;
+  std::string tools{to_string(tool_mode::automatic)};
 };
 BOOST_DESCRIBE_STRUCT(node_settings, (),
                       (listen, public_url, secret_key_file, anonymous, allow_plain_http,
                        max_children, max_principal_children, session_idle_s, tls_cert, tls_key,
-                       oidc, audit_days, audit_mib))
+                       oidc, audit_days, audit_mib, tools))
 
 struct serve_order {
   data_directory files;

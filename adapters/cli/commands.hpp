@@ -94,6 +94,7 @@ status replay(const context& command, const std::function<outcome<boost::json::v
 // -- client_commands.cpp --------------------------------------------------------------------------
 
 status tools(const context& command);
+status find_tools(const context& command, const std::string& query, std::size_t limit);
 status call(const context& command, const std::string& tool, std::string arguments);
 status connect(const context& command, const std::string& client);
 

@@ -120,6 +120,8 @@ private:
     if (const auto listed = command_.node.fetch_json({"GET", {"profiles"}}))
       for (const auto& warning : warnings_in(*listed))
         terminal::remark("warning: " + warning);
+    if (const auto notice = text_at(fleet, "/notice"); !notice.empty())
+      terminal::remark("note: " + notice);
     if (command_.as_json) {
       fleet.as_object()["profiles"] = std::move(profiles_);
       fleet.as_object()["servers"] = std::move(outcomes_);

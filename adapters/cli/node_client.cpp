@@ -178,20 +178,22 @@ outcome<boost::json::value> node_client::fetch_json(const request& wanted) const
   return parse_own_json(*body);
 }
 
-outcome<descriptor> node_client::attach(const std::string& profile) const {
+outcome<descriptor> node_client::attach(const session_options& options) const {
   descriptor socket;
   whole_body none;
-  if (auto problem = exchange_on(socket, {"POST", {"attach"}, {}, {{"profile", profile}}}, none))
+  if (auto problem = exchange_on(
+          socket,
+          {"POST", {"attach"}, {}, {{"profile", options.profile}, {"tools", options.tools}}}, none))
     return *problem;
   return socket;
 }
 
-outcome<descriptor> node_client::start_and_attach(const std::string& profile) const {
+outcome<descriptor> node_client::start_and_attach(const session_options& options) const {
   constexpr milliseconds pause{50};
   for (milliseconds waited{};; waited += pause) {
     if (auto problem = ensure_running())
       return *problem;
-    auto socket = attach(profile);
+    auto socket = attach(options);
     if (socket || socket.error().code != failure_code::node_unavailable ||
         waited > limits::node_wait)
       return socket;

@@ -57,11 +57,17 @@ public:
   [[nodiscard]] failure follow(const request& wanted,
                                const std::function<void(const boost::json::value&)>& take) const;
 
+  /// Each is empty unless the command line has it.
+  struct session_options {
+    std::string profile;
+    std::string tools;
+  };
+
   /// A connection that carries MCP lines for a session in the current directory.
-  [[nodiscard]] outcome<descriptor> attach(const std::string& profile) const;
+  [[nodiscard]] outcome<descriptor> attach(const session_options& options) const;
 
   /// The same, but it starts a node if need be, and waits out one that is stopping.
-  [[nodiscard]] outcome<descriptor> start_and_attach(const std::string& profile) const;
+  [[nodiscard]] outcome<descriptor> start_and_attach(const session_options& options) const;
 
 private:
   [[nodiscard]] std::optional<failure> exchange_on(descriptor& socket, const request& wanted,

@@ -17,8 +17,8 @@ namespace {
 /// Writes block, which cannot deadlock: the node always reads, and so does a sound client.
 class stdio_bridge {
 public:
-  stdio_bridge(const node_client& node, std::string profile, descriptor socket)
-    : node_(node), profile_(std::move(profile)), socket_(std::move(socket)) {}
+  stdio_bridge(const node_client& node, node_client::session_options options, descriptor socket)
+    : node_(node), options_(std::move(options)), socket_(std::move(socket)) {}
 
   void run() {
     constexpr int reattach_pause_ms = 250;
@@ -30,7 +30,7 @@ public:
       if (sources[0].revents != 0)
         read_node();
       else if (!socket_)
-        static_cast<void>(resume_on(node_.attach(profile_)));
+        static_cast<void>(resume_on(node_.attach(options_)));
       if (sources[1].revents != 0)
         read_client();
       client_reads_ = sources[2].revents == 0 && write_all(STDOUT_FILENO, to_client_);
@@ -104,7 +104,7 @@ private:
       return failure{
           failure_code::node_unavailable,
           "The Fleetgate node was stopped; run \"fleetgate serve\", or restart this client", true};
-    return resume_on(node_.start_and_attach(profile_));
+    return resume_on(node_.start_and_attach(options_));
   }
 
   std::optional<failure> resume_on(outcome<descriptor> socket) {
@@ -121,7 +121,7 @@ private:
   static constexpr std::size_t longest_line_bytes = limits::result_bytes + limits::request_bytes;
 
   const node_client& node_;
-  std::string profile_;
+  node_client::session_options options_;
   descriptor socket_;
   stdio_memory memory_;
   line_splitter client_lines_{limits::result_bytes};
@@ -134,11 +134,12 @@ private:
 
 } // namespace
 
-std::optional<failure> run_stdio_bridge(const node_client& node, const std::string& profile) {
-  auto socket = node.start_and_attach(profile);
+std::optional<failure> run_stdio_bridge(const node_client& node,
+                                        const node_client::session_options& options) {
+  auto socket = node.start_and_attach(options);
   if (!socket)
     return socket.error();
-  stdio_bridge{node, profile, std::move(*socket)}.run();
+  stdio_bridge{node, options, std::move(*socket)}.run();
   return std::nullopt;
 }
 

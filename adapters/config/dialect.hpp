@@ -35,6 +35,8 @@ struct dialect {
   std::optional<milliseconds> timeout_unit;
   /// Whether the client's entries state their `type`.
   bool typed = false;
+  /// Whether the client searches a large list by itself, and approves each tool by its name.
+  bool defers_tools = false;
   /// Below the home directory.
   std::string_view user_file;
   /// A variable that names another folder for that file.

@@ -33,7 +33,9 @@ std::string quote(std::string_view text) {
 }
 
 std::string entry_text(const config::dialect& client, const std::string& command,
-                       const std::vector<std::string>& arguments) {
+                       std::vector<std::string> arguments) {
+  if (client.defers_tools)
+    arguments.insert(arguments.end(), {"--tools", "all"});
   std::vector<std::string> quoted;
   std::ranges::transform(arguments, std::back_inserter(quoted), quote);
   return fmt::format(fmt::runtime(client.user_file.ends_with(".toml") ? toml_entry : json_entry),

@@ -39,7 +39,8 @@ outcome<profile> read_profile(const std::string& name, const json::value& declar
                .calls_per_minute = fields.count("calls_per_minute", most_calls).value_or(0),
                .groups = read_list(fields, "groups", false).value_or(texts{}),
                .registers = read_list(fields, "register", false).value_or(texts{}),
-               .private_addresses = fields.flag("private_addresses").value_or(false)};
+               .private_addresses = fields.flag("private_addresses").value_or(false),
+               .always_load = read_list(fields, "always_load", true).value_or(texts{})};
   // A profile for servers that register themselves allows only that, unless it says more.
   read.allow =
       read_list(fields, "allow", true).value_or(read.registers.empty() ? texts{"*"} : texts{});
@@ -47,7 +48,12 @@ outcome<profile> read_profile(const std::string& name, const json::value& declar
   if (!role)
     fields.complain(R"("role" must be "viewer", "operator", "admin" or "none")");
   read.role = role.value_or(control_role::none);
-  const auto known = write_profile({.calls_per_minute = 1});
+  if (const auto mode = fields.text("tools")) {
+    read.tools = parse_tool_mode(*mode);
+    if (!read.tools)
+      fields.complain(std::string{tool_mode_advice});
+  }
+  const auto known = write_profile({.calls_per_minute = 1, .tools = tool_mode::all});
   for (const auto& [key, value] : declared.get_object()) {
     if (!known.contains(key) && key != "description")
       fields.complain(fmt::format(R"("{}" is not a key of a profile)", printable(key, 100)));
@@ -86,7 +92,10 @@ json::object write_profile(const profile& rules) {
                    {"role", to_string(rules.role)},
                    {"groups", json::value_from(rules.groups)},
                    {"register", json::value_from(rules.registers)},
-                   {"private_addresses", rules.private_addresses}};
+                   {"private_addresses", rules.private_addresses},
+                   {"always_load", json::value_from(rules.always_load)}};
+  if (rules.tools)
+    out["tools"] = to_string(*rules.tools);
   if (rules.calls_per_minute != 0)
     out["calls_per_minute"] = rules.calls_per_minute;
   return out;

@@ -14,8 +14,9 @@ namespace {
 
 class attachment : public actor<attachment, client_handle> {
 public:
-  attachment(birth origin, std::shared_ptr<gate> shared, audience who, channel_ptr stream)
-    : actor(origin), gate_(std::move(shared)), profile_(who.caller.standing()),
+  attachment(birth origin, std::shared_ptr<gate> shared, audience who,
+             std::optional<tool_mode> tools, channel_ptr stream)
+    : actor(origin), gate_(std::move(shared)), profile_(who.caller.standing()), tools_(tools),
       stream_(std::move(stream)) {
     stream_->read([this, alive = self()](std::string_view data) { on_bytes(data); },
                   [this, alive = self()](const std::string&) { on_end(); });
@@ -69,7 +70,7 @@ private:
   }
 
   void pass_on(rpc_message_ptr message) {
-    from_client single{std::move(message), {self(), ++last_exchange_}};
+    from_client single{std::move(message), {self(), ++last_exchange_}, {}, tools_};
     if (const auto problem = rate_refusal(single))
       return write(compose::failure_answer(*single.message, *problem));
     tell(session_, std::move(single));
@@ -99,6 +100,7 @@ private:
 
   std::shared_ptr<gate> gate_;
   std::string profile_;
+  std::optional<tool_mode> tools_;
   channel_ptr stream_;
   session_handle session_;
   /// Above the limit of a request, so that the refusal of one can name its id.
@@ -109,8 +111,9 @@ private:
 
 } // namespace
 
-void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who, channel_ptr stream) {
-  spawn<attachment>(home, std::move(shared), std::move(who), std::move(stream));
+void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who,
+                      std::optional<tool_mode> tools, channel_ptr stream) {
+  spawn<attachment>(home, std::move(shared), std::move(who), tools, std::move(stream));
 }
 
 } // namespace fleetgate

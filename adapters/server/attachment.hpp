@@ -12,6 +12,7 @@ namespace fleetgate {
 inline constexpr std::string_view attachment_protocol = "mcp-stdio";
 
 /// Takes over the connection of a `fleetgate stdio`, with a session that ends when it does.
-void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who, channel_ptr stream);
+void serve_attachment(loop& home, std::shared_ptr<gate> shared, audience who,
+                      std::optional<tool_mode> tools, channel_ptr stream);
 
 } // namespace fleetgate

@@ -346,7 +346,8 @@ private:
                                      printable(order.profile, 100))}});
     parser_.stop();
     enter(stage::gone);
-    serve_attachment(home(), gate_, {proved.caller.value(), {order.directory}, mint_id()}, stream_);
+    serve_attachment(home(), gate_, {proved.caller.value(), {order.directory}, mint_id()},
+                     order.tools, stream_);
   }
 
   /// Refuses the request if there is no such session.

@@ -70,6 +70,7 @@ struct attach {
   std::string directory;
   /// Empty for all that the owner may do.
   std::string profile;
+  std::optional<tool_mode> tools;
 };
 
 using any = std::variant<converse, answered, forbidden, end_session, control, follow, record,

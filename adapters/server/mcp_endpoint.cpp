@@ -4,6 +4,8 @@
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
 
+#include <boost/url/parse.hpp>
+#include <boost/url/url_view.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -49,6 +51,20 @@ std::optional<std::vector<parameter_header>> parameter_headers_of(const http::he
   return headers;
 }
 
+outcome<std::optional<tool_mode>> tool_mode_of(std::string_view target) {
+  if (target.find('?') == std::string_view::npos)
+    return std::nullopt;
+  const auto url = boost::urls::parse_origin_form(target);
+  if (!url)
+    return failure{.message = "Percent-encode the query"};
+  const auto given = url->params().find("tools");
+  if (given == url->params().end())
+    return std::nullopt;
+  if (const auto mode = parse_tool_mode((*given).value))
+    return mode;
+  return failure{.message = fmt::format("In the URL, {}", tool_mode_advice)};
+}
+
 intent::any read_post(const http::head& request, std::string body, response& reply) {
   if (!request.has_content_type(http::json_type)) {
     refuse_mcp(reply, 415, {failure_code::invalid_input, "Send Content-Type: application/json"});
@@ -68,7 +84,11 @@ intent::any read_post(const http::head& request, std::string body, response& rep
   if (!parsed)
     return reject(reply, compose::refusal(parsed.error()));
   const auto& message = **parsed;
-  auto& incoming = order.message.emplace<from_client>(from_client{std::move(*parsed)});
+  const auto tools = tool_mode_of(request.target);
+  if (!tools)
+    return reject(reply, compose::error(message.id(), rpc_code::invalid_request, tools.error()));
+  auto& incoming = order.message.emplace<from_client>(
+      from_client{.message = std::move(*parsed), .tools = *tools});
   const auto version = request.get(http::version_header);
   if (message.is_request() && raw::is_string(message.get_meta(meta_key::version))) {
     incoming.headers = parameter_headers_of(request);

@@ -99,6 +99,7 @@ int status_for(failure_code code) {
   case failure_code::not_found:
     return 404;
   case failure_code::name_taken:
+  case failure_code::load_cap_exceeded:
   case failure_code::catalog_generation_stale:
   case failure_code::catalog_digest_mismatch:
     return 409;

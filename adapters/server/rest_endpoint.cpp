@@ -7,6 +7,7 @@
 #include "adapters/system/files.hpp"
 #include "messages/encoding.hpp"
 #include "messages/link_messages.hpp"
+#include "messages/meta_tool.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
 #include "messages/wire/json_reader.hpp"
@@ -70,6 +71,8 @@ std::optional<failure> failure_in(std::string_view text) {
   return failure_from_json(json::parse(text, none));
 }
 
+/// Gives the whole result, or the structured part of one.
+template <bool IsWhole>
 void present_result(response& reply, const splice& text) {
   const auto parsed = rpc_message::parse(text.str());
   if (!parsed)
@@ -84,21 +87,40 @@ void present_result(response& reply, const splice& text) {
                               false, true}));
   if (const auto problem = failure_in(answer->get_meta(meta_key::failure)))
     return reply.send_problem(*problem);
-  reply.send(200, http::json_type, splice{}.share(answer, answer->body()));
+  reply.send(200, http::json_type,
+             splice{}.share(answer, IsWhole ? answer->body() : answer->get("structuredContent")));
 }
 
 /// `members` begin the request's parameters, and end in a comma if there are any.
-plan converse(const rest_call& call, rpc_method method, std::string_view members) {
+plan converse(const rest_call& call, rpc_method method, std::string_view members,
+              tool_mode tools = tool_mode::all) {
   const auto params =
       fmt::format(R"({{{}"_meta":{}}})", members, json::serialize(compose::own_request_meta()));
   auto request = rpc_message::parse(compose::request(1, method, params).str());
   if (!request)
     return failure{failure_code::invalid_input, request.error().reason};
-  return intent::any{intent::converse{
-      {.directory = call.directory}, from_client{std::move(*request)}, false, present_result}};
+  return intent::any{
+      intent::converse{{.directory = call.directory},
+                       from_client{.message = std::move(*request), .tools = tools},
+                       false,
+                       tools == tool_mode::all ? present_result<true> : present_result<false>}};
+}
+
+plan find_tools(const rest_call& call) {
+  json::object arguments{{"query", call.parameter("query")}};
+  if (const auto limit = call.parameter("limit"); !limit.empty()) {
+    const auto number = to_number<std::uint64_t>(limit);
+    arguments["limit"] = number ? json::value(*number) : json::value(limit);
+  }
+  return converse(call, rpc_method::tools_call,
+                  fmt::format(R"("name":"{}","arguments":{},)", to_string(meta_tool::find),
+                              json::serialize(arguments)),
+                  tool_mode::search);
 }
 
 plan list_tools(const rest_call& call) {
+  if (call.query.contains("query"))
+    return find_tools(call);
   const auto cursor = call.parameter("cursor");
   return converse(call, rpc_method::tools_list,
                   cursor.empty() ? "" : fmt::format(R"("cursor":{},)", raw::quote(cursor)));
@@ -300,7 +322,10 @@ constexpr auto routes = std::to_array<route_entry>({
     {"POST", "trace", administers,
      [](call asked) { return plan{intent::record{asked.parameter("payloads") == "true"}}; }, true},
     {"POST", "attach", administers,
-     [](call asked) { return plan{intent::attach{asked.directory, asked.parameter("profile")}}; },
+     [](call asked) {
+       return plan{intent::attach{asked.directory, asked.parameter("profile"),
+                                  parse_tool_mode(asked.parameter("tools"))}};
+     },
      true},
 });
 

@@ -15,53 +15,6 @@ namespace {
 
 namespace json = boost::json;
 
-json::value describe(const std::optional<failure>& problem) {
-  return problem ? json::value(to_json(*problem)) : json::value();
-}
-
-json::array left_out_of(const listing& listed, const std::map<std::string, std::string>& held) {
-  json::array left_out;
-  const auto add = [&](family which, const std::string& name, const std::string& reason) {
-    left_out.push_back(json::object{
-        {"kind", terms[which].noun}, {"name", printable(name, 200)}, {"reason", reason}});
-  };
-  for (const auto which : families)
-    for (const auto& part : listed.components[which])
-      if (part.lifecycle == component_lifecycle::rejected)
-        add(which, part.key, part.reason);
-  for (const auto& [name, reason] : held)
-    add(family::tools, name, reason);
-  return left_out;
-}
-
-json::object describe(const server_status& status) {
-  static const listing unread;
-  const auto& server = *status.server;
-  const auto& entry = server.entry;
-  const auto& listed = status.listed ? *status.listed : unread;
-  json::object described{
-      {"id", server.id},
-      {"name", entry.name},
-      {"workspace", entry.workspace},
-      {"prefix", server.prefix},
-      {"description", entry.settings.description},
-      {"transport", std::holds_alternative<remote_launch>(entry.how) ? "http" : "stdio"},
-      {"target", public_target(entry.how)},
-      {"isolation", json::value_from(entry.settings.isolation)},
-      {"sources", json::value_from(server.sources)},
-      {"state", json::value_from(status.state)},
-      {"children", status.children},
-      {"error", describe(status.problem)},
-      {"protocol_version", nullptr}};
-  if (status.listed && !listed.traits.awaits_login)
-    described["protocol_version"] = to_string(listed.traits.version);
-  for (const auto which : families)
-    described[boost::describe::enum_to_string(which, "")] = std::ranges::count(
-        listed.components[which], component_lifecycle::served, &component::lifecycle);
-  described["left_out"] = left_out_of(listed, status.held);
-  return described;
-}
-
 json::object describe(const actor_status& status, time_point taken) {
   json::object described{
       {"id", fmt::format("{}-{}", status.kind, status.id)},
@@ -73,7 +26,7 @@ json::object describe(const actor_status& status, time_point taken) {
       {"messages", status.messages},
       {"open_calls", status.open_calls},
       {"restarts", status.restarts},
-      {"last_error", describe(status.last_error)},
+      {"last_error", fleetgate::describe(status.last_error)},
       {"pid", status.process != 0 ? json::value(status.process) : json::value()}};
   if (status.parent != 0)
     described["parent"] = fmt::format("supervisor-{}", status.parent);
@@ -89,19 +42,6 @@ json::object& object_at(json::object& parent, std::string_view name) {
 
 } // namespace
 
-json::object describe(const generation_stamp& stamp) {
-  return {{"catalog_generation", stamp.number}, {"snapshot_digest", stamp.digest}};
-}
-
-json::object describe(const fleet_report& fleet) {
-  auto described = describe(fleet.stamp);
-  described["error"] = describe(fleet.damage);
-  auto& servers = described["servers"].emplace_array();
-  for (const auto& status : fleet.servers)
-    servers.push_back(describe(status));
-  return described;
-}
-
 json::object describe(const refresh_report& refreshed) {
   auto described = describe(refreshed.fleet);
   described["changed"] = refreshed.changed;
@@ -114,8 +54,9 @@ json::object describe(const import_report& imported) {
        {std::pair{"servers", &imported.outcomes}, {"profiles", &imported.profiles}}) {
     auto& listed = described[key].emplace_array();
     for (const auto& [id, action, problem] : *outcomes)
-      listed.push_back(json::object{
-          {"id", id}, {"action", json::value_from(action)}, {"error", describe(problem)}});
+      listed.push_back(json::object{{"id", id},
+                                    {"action", json::value_from(action)},
+                                    {"error", fleetgate::describe(problem)}});
   }
   return described;
 }
@@ -134,7 +75,7 @@ json::object describe(const login_report& report) {
                                   {"issuer", login.issuer},
                                   {"scopes", json::value_from(login.scopes)},
                                   {"secrets", json::value_from(login.secrets)}});
-  return {{"logins", std::move(logins)}, {"error", describe(report.problem)}};
+  return {{"logins", std::move(logins)}, {"error", fleetgate::describe(report.problem)}};
 }
 
 json::object describe(const token_record& token) {

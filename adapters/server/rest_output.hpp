@@ -1,19 +1,19 @@
 #pragma once
 
 #include "adapters/config/entry_json.hpp"
-#include "messages/control_messages.hpp"
+#include "messages/fleet_json.hpp"
 
 #include <boost/json/object.hpp>
 
 /// The bodies of REST responses, which `--json` prints as they are.
 namespace fleetgate::rest {
 
-boost::json::object describe(const fleet_report& fleet);
+using fleetgate::describe;
+
 boost::json::object describe(const refresh_report& refreshed);
 boost::json::object describe(const import_report& imported);
 boost::json::object describe(const log_report& log);
 boost::json::object describe(const actor_report& census);
-boost::json::object describe(const generation_stamp& stamp);
 
 boost::json::object describe(const login_report& report);
 boost::json::object describe(const approval_report& approved);

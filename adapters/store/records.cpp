@@ -270,7 +270,9 @@ std::string encode(const profile& rules) {
                                       {"groups", json::value_from(rules.groups)},
                                       {"register", json::value_from(rules.registers)},
                                       {"private_addresses", rules.private_addresses},
-                                      {"source", rules.source}});
+                                      {"source", rules.source},
+                                      {"tools", rules.tools ? to_string(*rules.tools) : ""},
+                                      {"always_load", json::value_from(rules.always_load)}});
 }
 
 profile decode_profile(std::string_view record) {
@@ -284,7 +286,9 @@ profile decode_profile(std::string_view record) {
           get<names>(value, "groups"),
           get<names>(value, "register"),
           get<bool>(value, "private_addresses"),
-          get(value, "source")};
+          get(value, "source"),
+          parse_tool_mode(get(value, "tools")),
+          get<names>(value, "always_load")};
 }
 
 std::string encode(const std::set<std::string>& approved) {

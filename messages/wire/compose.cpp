@@ -95,6 +95,10 @@ splice failure_answer(const rpc_message& request, const failure& problem) {
     return error(request.id(), rpc_code::invalid_params, problem);
   if (request.method() != rpc_method::tools_call)
     return error(request.id(), rpc_code::internal_error, problem);
+  return failure_result(request, problem);
+}
+
+splice failure_result(const rpc_message& request, const failure& problem) {
   return own_result(
       request,
       fmt::format(R"("content":[{{"type":"text","text":{}}}],"isError":true,"_meta":{{"{}":{}}})",

@@ -61,6 +61,9 @@ splice error(std::string_view id, int code, const failure& problem);
 /// model can react, unless the call itself is at fault.
 splice failure_answer(const rpc_message& request, const failure& problem);
 
+/// A tool call's failure as a result, whatever its code.
+splice failure_result(const rpc_message& request, const failure& problem);
+
 /// A result of the node's own, in the request's era. `members` is the inside of the object.
 splice own_result(const rpc_message& request, std::string_view members = {});
 

@@ -41,6 +41,7 @@ public:
   void edit(parameter_header& header) const { header.value = mask_.text(std::move(header.value)); }
   void edit(answer_server& answer) const { answer.body = bytes{mask_.answer(answer.body.view())}; }
   void edit(batch_from_client& batch) const;
+  void edit(search_tools& search) const { search.query = mask_.text(std::move(search.query)); }
   void edit(input_round& round) const;
   void edit(server_logged& logged) const;
   void edit(failure& problem) const { secrets_.replace_in(problem.message, names_); }

@@ -20,7 +20,7 @@ Value unfilled() {
     return {0, false};
   } else if constexpr (std::same_as<Value, list_reader>) {
     return {{}, {}};
-  } else if constexpr (std::same_as<Value, audience>) {
+  } else if constexpr (std::same_as<Value, audience> || std::same_as<Value, show_fleet>) {
     return {unfilled<verified_caller>()};
   } else if constexpr (std::same_as<Value, need_child>) {
     return {.who = unfilled<audience>()};

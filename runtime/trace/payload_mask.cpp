@@ -1,5 +1,6 @@
 #include "runtime/trace/payload_mask.hpp"
 
+#include "messages/meta_tool.hpp"
 #include "messages/wire/json_reader.hpp"
 #include "messages/wire/protocol.hpp"
 #include "messages/wire/raw_json.hpp"
@@ -69,6 +70,15 @@ constexpr parts<4> params_parts{{{"_meta", &meta},
                                  {"messages", &turn}}};
 constexpr shape params{params_kept, params_parts};
 
+constexpr auto meta_tool_kept =
+    std::to_array<std::string_view>({"name", "catalog_generation", "snapshot_digest", "limit",
+                                     "tools", "servers", "once", "evict", "server", "cursor"});
+constexpr parts<1> meta_tool_parts{{{"arguments", &arguments}}};
+constexpr shape meta_tool_arguments{meta_tool_kept, meta_tool_parts};
+constexpr parts<3> meta_call_parts{
+    {{"_meta", &meta}, {"arguments", &meta_tool_arguments}, {"inputResponses", &input_responses}}};
+constexpr shape meta_call{params_kept, meta_call_parts};
+
 constexpr names<1> request_kept{"method"};
 constexpr parts<1> request_parts{{{"params", &params}}};
 constexpr shape input_request{request_kept, request_parts};
@@ -125,6 +135,13 @@ bool holds_definitions(std::span<const raw::member> members) {
                              "prompts", "capabilities", "supportedVersions"};
   constexpr std::array payloads{"content", "structuredContent", "contents", "messages"};
   return std::ranges::any_of(marks, has) && std::ranges::none_of(payloads, has);
+}
+
+/// Some objects show only by their members what they are.
+const shape& refined(const shape& form, std::span<const raw::member> members) {
+  if (&form == &params && parse_meta_tool(raw::find(members, "name")))
+    return meta_call;
+  return &form == &result && holds_definitions(members) ? definitions : form;
 }
 
 /// A value that has been masked ends in its alias: `"~A~"`, `["~A~"]` or `{"~A~":0}`.
@@ -209,7 +226,7 @@ std::string payload_mask::walk(std::string_view json, const shape& form) const {
     return out.finish();
   }
   const auto members = raw::members(json);
-  const auto& known = &form == &result && holds_definitions(members) ? definitions : form;
+  const auto& known = refined(form, members);
   for (const auto& [key, member] : members)
     if (const auto name = raw::text(key); !is_kept(name, known))
       out.replace(member, walk_member(name, member, known));

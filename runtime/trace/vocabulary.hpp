@@ -31,7 +31,7 @@ using inputs_of =
 using all_messages = mp11::mp_push_back<
     messages_to<supervisor_handle, session_handle, child_handle, generation_handle, client_handle,
                 doorkeeper_handle, connector_handle, link_handle, store_handle, log_handle,
-                inspector_handle, audit_handle, vault_handle, host_handle>,
+                inspector_handle, audit_handle, vault_handle, finder_handle, host_handle>,
     wake_up, start_up>;
 
 /// Calls `visit` with a `std::type_identity` of each type in a list.

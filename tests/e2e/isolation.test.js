@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { connect, eras, expectNotices } from './support/clients.js';
 import { isAlive } from './support/processes.js';
 import { Sandbox } from './support/sandbox.js';
-import { reference, scripted } from './support/servers.js';
+import { reference, Scripted, scripted } from './support/servers.js';
 import { until } from './support/wait.js';
 
 const pidFor = async (client, server = 'a') => (await client.json(`${server}__whoami`)).pid;
@@ -208,4 +208,20 @@ test('revoking a token ends its sessions and processes, and leaves the others', 
   const body = { jsonrpc: '2.0', id: 1, method: 'ping' };
   assert.equal((await node.http('POST', '/mcp', { token, headers, body })).status, 404);
   assert.equal((await node.mcp('tools/list', { token: ada })).status, 401);
+});
+
+test("a workspace keeps its own list when its principal's equal one goes", async (t) => {
+  const box = new Sandbox(t);
+  const a = new Scripted(box, 'a', { tools: ['announce'] });
+  const node = await box.serve({ a: a.entry });
+  a.rewrite({ tools: ['announce', 'fresh'] });
+  const overHttp = await connect(box);
+  const inProject = await connect(box, { over: 'stdio', cwd: box.directory('project') });
+  for (const client of [overHttp, inProject]) {
+    await client.text('a__announce');
+    assert.deepEqual(await client.toolNames(), ['a__announce', 'a__fresh']);
+  }
+  await overHttp.close();
+  await until("the principal's list has gone", async () => (await node.server('a')).tools === 1);
+  await until('the workspace has its own', async () => (await inProject.toolNames()).length === 2);
 });

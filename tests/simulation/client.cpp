@@ -75,12 +75,19 @@ std::uint64_t client::send(request wanted, std::string_view members,
 
 std::uint64_t client::send_call(request wanted, std::string_view more_members) {
   const auto zone = "payload-" + wanted.server;
-  const auto members = fmt::format(R"("name":"{}__call","arguments":{{"tag":"{}","zone":"{}"}},{})",
-                                   wanted.server, wanted.tag, zone, more_members);
-  return send(std::move(wanted), members, {{"Zone", zone}});
+  auto call = fmt::format(R"("name":"{}__call","arguments":{{"tag":"{}","zone":"{}"}})",
+                          wanted.server, wanted.tag, zone);
+  if (outside_.chance.one_in(4))
+    call = fmt::format(R"("name":"call_tool","arguments":{{{}}})", call);
+  return send(std::move(wanted), fmt::format("{},{}", call, more_members), {{"Zone", zone}});
 }
 
 std::uint64_t client::call(const std::string& server) {
+  if (outside_.chance.one_in(8)) {
+    send({rpc_method::tools_call}, R"("name":"find_tools","arguments":{"query":"payload-call"},)");
+    send({rpc_method::tools_call},
+         fmt::format(R"("name":"load_tools","arguments":{{"servers":["{}"]}},)", server));
+  }
   return send_call(
       {rpc_method::tools_call, fmt::format("payload-{}-{}", name_, last_exchange_), server}, {});
 }
@@ -183,6 +190,8 @@ void client::on_answer(const request& asked, const rpc_message& answer) {
       send_call({asked.method, asked.tag, asked.server, true},
                 fmt::format(R"("inputResponses":{{{}:{}}},"requestState":{},)", key, filled_form,
                             answer.get("requestState")));
+  } else if (asked.method == rpc_method::tools_call && asked.tag.empty()) {
+    ++books.counts["meta-tool calls"];
   } else if (asked.method == rpc_method::tools_call) {
     ++books.counts["answered calls"];
     const auto said = is_error ? answer.get("message")

@@ -3,6 +3,7 @@
 #include "actors/supervisor/supervisor.hpp"
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
+#include "adapters/search/finder.hpp"
 #include "runtime/trace/replay.hpp"
 #include "tests/simulation/client.hpp"
 #include "tests/simulation/observer.hpp"
@@ -55,10 +56,13 @@ public:
     supervisor_ = spawn_supervisor(
         outside_, outside_,
         {spawn_fake<store_handle>(outside_, std::make_shared<store>(store{outside_})),
-         spawn_fake<connector_handle>(outside_, servers_), spawn_log_book(outside_),
+         spawn_fake<connector_handle>(outside_, servers_),
+         spawn_log_book(outside_),
          spawn_inspector(outside_),
          spawn_fake<audit_handle>(outside_, std::make_shared<testing::audit_book>()),
-         spawn_fake<host_handle>(outside_, host_)},
+         spawn_fake<host_handle>(outside_, host_),
+         {},
+         spawn_finder(outside_)},
         empty, {.seed = seed});
     books_.track(supervisor_.address());
   }

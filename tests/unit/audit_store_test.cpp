@@ -83,7 +83,7 @@ TEST_CASE("a caller's text cannot pass for another member or record") {
 }
 
 TEST_CASE("the oldest records go by age and by size") {
-  audit_fixture log{{days{30}, 300}};
+  audit_fixture log{{days{30}, 400}};
   log.append({"old"}, days{31});
   log.append({"a"});
   CHECK(log.found({}) == ids{2});

@@ -2,6 +2,7 @@
 
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
+#include "adapters/search/finder.hpp"
 #include "messages/child_messages.hpp"
 #include "messages/wire/compose.hpp"
 
@@ -95,12 +96,16 @@ virtual_node::virtual_node(snapshot_ptr catalog, fleet_policy policy)
     client_(spawn_fake<client_handle>(loop_, world_)) {
   if (!catalog)
     catalog = std::make_shared<const snapshot>(snapshot{stamp_of({}, 0)});
-  supervisor_ = spawn_supervisor(
-      loop_, loop_,
-      {spawn_fake<store_handle>(loop_, world_), spawn_fake<connector_handle>(loop_, world_),
-       spawn_log_book(loop_), spawn_inspector(loop_), spawn_fake<audit_handle>(loop_, audit),
-       spawn_fake<host_handle>(loop_, world_)},
-      catalog, policy);
+  supervisor_ = spawn_supervisor(loop_, loop_,
+                                 {spawn_fake<store_handle>(loop_, world_),
+                                  spawn_fake<connector_handle>(loop_, world_),
+                                  spawn_log_book(loop_),
+                                  spawn_inspector(loop_),
+                                  spawn_fake<audit_handle>(loop_, audit),
+                                  spawn_fake<host_handle>(loop_, world_),
+                                  {},
+                                  spawn_finder(loop_)},
+                                 catalog, policy);
   loop_.settle();
 }
 

@@ -5,6 +5,7 @@
 #include "messages/control_messages.hpp"
 #include "messages/link_messages.hpp"
 #include "messages/login_messages.hpp"
+#include "messages/search_messages.hpp"
 #include "messages/session_messages.hpp"
 #include "runtime/actor_host.hpp"
 #include "tests/unit/stepped_loop.hpp"

@@ -62,8 +62,8 @@ class Client {
     return this;
   }
 
-  #overHttp({ node }, { token = node.token }) {
-    return new sdks[this.era].StreamableHTTPClientTransport(new URL(node.url), {
+  #overHttp({ node }, { token = node.token, query = '' }) {
+    return new sdks[this.era].StreamableHTTPClientTransport(new URL(node.url + query), {
       requestInit: { headers: token ? { authorization: `Bearer ${token}` } : {} },
       fetch: async (url, request) => {
         const response = await fetch(url, request);
@@ -134,8 +134,8 @@ class Client {
 
 /**
  * Options: `era` and `over`; `roots` (directories) in the legacy era; `token` over HTTP, where null
- * sends none; `command`, `args`, `cwd` and `env` over stdio; `onLink`, which gives the `action` for
- * a URL elicitation.
+ * sends none, and `query`; `command`, `args`, `cwd` and `env` over stdio; `onLink`, which gives the
+ * `action` for a URL elicitation.
  */
 export function connect(box, options = {}) {
   return new Client().open(box, options);

@@ -114,7 +114,8 @@ export class Behaviour {
       panel: { _meta: { ui: { resourceUri: `ui://${this.#name}/panel` } } },
       job: { execution: { taskSupport: 'optional' } },
     };
-    return { name, inputSchema: { type: 'object' }, ...particulars[name] };
+    const annotations = { readOnlyHint: true };
+    return { name, inputSchema: { type: 'object' }, annotations, ...particulars[name] };
   }
 
   #page(member, names, define, { cursor = 0 }) {

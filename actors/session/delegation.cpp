@@ -1,0 +1,39 @@
+#include "actors/session/delegation.hpp"
+
+#include "actors/session/meta_arguments.hpp"
+#include "messages/wire/compose.hpp"
+
+namespace fleetgate {
+
+outcome<delegated_call> unwrap(meta_tool tool, const rpc_message_ptr& request) {
+  meta_arguments given{tool, *request};
+  const auto name = given.required_text("name");
+  const auto arguments = given.object("arguments");
+  delegation terms{tool == meta_tool::call_read_only,
+                   {given.count("catalog_generation"), given.text("snapshot_digest")}};
+  if (given.problem())
+    return given.problem().value();
+  splice out;
+  out << R"({"jsonrpc":"2.0","id":)" << request->id() << R"(,"method":"tools/call","params":)";
+  {
+    compose::object params{out};
+    params.member("name") << raw::quote(name);
+    params.member("arguments").share(request, arguments.empty() ? "{}" : arguments);
+    for (const auto& member : request->members())
+      if (!raw::says(member.key, "name") && !raw::says(member.key, "arguments"))
+        params.copy(request, member);
+  }
+  return delegated_call{compose::as_message(out << "}"), std::move(terms)};
+}
+
+std::optional<failure> breach_of(const delegation& terms, const catalog_view& view,
+                                 const route& tool) {
+  if (!terms.is_read_only ||
+      (tool.position && declares_read_only(view.tools.at(*tool.position).definition.view())))
+    return std::nullopt;
+  return failure{
+      failure_code::authorization_denied,
+      "This tool does not declare itself read-only, so it was not called; use call_tool"};
+}
+
+} // namespace fleetgate

@@ -1,0 +1,114 @@
+#include "actors/supervisor/control_rules.hpp"
+#include "actors/supervisor/supervisor_actor.hpp"
+#include "messages/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fleetgate {
+
+bool supervisor::is_ready() {
+  const auto is_awaited = [&](const auto& entry) {
+    return now() < entry.second.awaited_until && is_being_read(entry.first);
+  };
+  // A node that serves must not leave its balancer whenever a server is added.
+  state_.was_ready =
+      state_.was_ready || (!is_edited() && std::ranges::none_of(state_.notes, is_awaited));
+  return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
+}
+
+server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen,
+                                    const std::string& principal) {
+  const auto& notes = state_.notes[server->id];
+  const auto is_serving = [](const child_record* record) {
+    return record->state == child_state::running && record->grants > 0;
+  };
+  server_status status{.server = server,
+                       .listed = seen.listing_for({server->id, principal}),
+                       .children = static_cast<std::size_t>(std::ranges::count_if(
+                           state_.children.of_server(server->id), is_serving)),
+                       .problem = notes.problem};
+  for (auto listed = seen.listings.lower_bound({server->id, ""});
+       server->entry.settings.pin && listed != seen.listings.end() &&
+       listed->first.server == server->id;
+       ++listed)
+    for (const auto& tool : listed->second->components[family::tools])
+      if (tool.lifecycle == component_lifecycle::held)
+        status.held.emplace(tool.key, tool.reason);
+  if (const auto own = state_.login_problems.find({server->id, principal});
+      own != state_.login_problems.end() && !status.problem)
+    status.problem = own->second;
+  if (!status.problem && seen.damaged.contains(server->id))
+    status.problem = damage_of(seen);
+  if (status.problem && !notes.problem_is_partial)
+    status.state = server_state::failed;
+  else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
+    status.state = server_state::starting;
+  else if (status.listed && status.listed->traits.awaits_login)
+    status.state = server_state::login;
+  else
+    status.state = status.children > 0 ? server_state::running : server_state::ready;
+  return status;
+}
+
+fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights,
+                                   const std::string& principal) {
+  const auto seen = control_rules::visible_part(state_.catalog, rights, principal, servers);
+  fleet_report report{seen->stamp, damage_of(*seen), {}, state_.policy.tools};
+  for (const auto& [id, server] : seen->servers)
+    if (servers == nullptr || servers->contains(id))
+      report.servers.push_back(status_of(server, *seen, principal));
+  return report;
+}
+
+std::optional<failure> supervisor::begin_census(const report_actors& order,
+                                                const operator_handle& from) {
+  take_census census{.with_events = !order.id.empty(), .from = from};
+  const auto enrol = [&](const inspectable_handle& member, const char* kind) {
+    if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
+      census.roll.push_back({member, kind, member.id() == id() ? 0 : id()});
+  };
+  enrol(self(), "supervisor");
+  enrol(state_.generation, "generation");
+  if (state_.committing)
+    enrol(state_.committing->generation, "generation");
+  for (const auto* const record : state_.children.all())
+    enrol(record->child, "child");
+  for (const auto& [number, session] : state_.sessions)
+    enrol(session, "session");
+  if (census.roll.empty())
+    return failure{failure_code::not_found,
+                   fmt::format("no actor is called {}; see: fleetgate actors",
+                               shell_word(printable(order.id, 100)))};
+  tell(state_.adapters.inspector, std::move(census));
+  return std::nullopt;
+}
+
+// -- For the meta-tools ---------------------------------------------------------------------------
+
+/// A whole report would cost more than the search, so this looks only at what is amiss.
+void supervisor::on(const search_tools& order) {
+  if (!state_.adapters.finder)
+    return turn_down(order, node_stopping());
+  auto search = order;
+  const auto& servers = order.view->servers;
+  for (const auto& id : order.view->unlisted)
+    search.unavailable[id] =
+        servers.at(id).listed->traits.awaits_login ? server_state::login : server_state::starting;
+  for (const auto& [id, notes] : state_.notes)
+    if (notes.problem && !notes.problem_is_partial && servers.contains(id))
+      search.unavailable[id] = server_state::failed;
+  for (const auto& [login, problem] : state_.login_problems)
+    if (login.scope == order.principal && servers.contains(login.server))
+      search.unavailable[login.server] = server_state::failed;
+  tell(state_.adapters.finder, std::move(search));
+}
+
+void supervisor::on(const show_fleet& order) {
+  const auto rights = access::of(state_.catalog->profiles, order.caller);
+  tell(order.session,
+       fleet_shown{order.exchange, report_on(&order.servers, rights, order.caller.principal())});
+}
+
+} // namespace fleetgate
