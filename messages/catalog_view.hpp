@@ -44,12 +44,15 @@ struct offered_tool {
   std::string key;
   std::size_t place = 0;
   bool is_always_loaded = false;
+  /// A client keeps such a tool from its model, and so must the meta-tools.
+  bool is_for_apps_alone = false;
   /// Parts of the two rendered lists.
   bytes definition;
   bytes legacy_definition;
 };
 BOOST_DESCRIBE_STRUCT(offered_tool, (),
-                      (name, server, key, place, is_always_loaded, definition, legacy_definition))
+                      (name, server, key, place, is_always_loaded, is_for_apps_alone, definition,
+                       legacy_definition))
 
 /// One family's list, ready to send.
 struct rendered_list {
@@ -80,6 +83,8 @@ struct catalog_view {
   std::string sole_resource_server;
   /// All the servers' instructions, each under its name.
   std::string instructions;
+  /// What a client that searches gets in their place.
+  std::string search_instructions;
   /// By public name, URI or URI template.
   by_family<std::unordered_map<std::string, route>> routes;
   /// The keys of the templates' routes, the most specific first.
@@ -102,8 +107,8 @@ struct catalog_view {
 };
 BOOST_DESCRIBE_STRUCT(catalog_view, (),
                       (stamp, damage, rights, withheld, servers, aliases, sole_resource_server,
-                       instructions, routes, templates, lists, legacy_tools, tools, first_tools,
-                       always_loaded, unlisted))
+                       instructions, search_instructions, routes, templates, lists, legacy_tools,
+                       tools, first_tools, always_loaded, unlisted))
 
 using catalog_view_ptr = std::shared_ptr<const catalog_view>;
 

@@ -103,13 +103,15 @@ inline constexpr seconds kept_stream_time{120};
 
 /// The most that `auto` lists. Clients stop at about 100, and have tools of their own.
 inline constexpr std::size_t listed_tools = 80;
-/// With the meta-tools, a list stays below that too. A profile can always load as many again.
+/// With the meta-tools, a list stays below that too. A profile's `always_load` has its own.
 inline constexpr std::size_t loaded_tools = 64;
 /// The names in one call of `load_tools`. Above the cap, so that the refusal can be that one.
 inline constexpr std::size_t named_tools = 1024;
 /// How often, and how soon, a client is told again of a load that it has not listed.
 inline constexpr int list_reminders = 3;
 inline constexpr seconds reminder_pause{2};
+/// The instructions of a client that searches, which is to save context.
+inline constexpr std::size_t search_instructions_bytes = 2 * kibibyte;
 /// What a search gives by default, and at most.
 inline constexpr std::size_t found_tools = 5;
 inline constexpr std::size_t most_found_tools = 50;

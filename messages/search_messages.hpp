@@ -35,9 +35,11 @@ struct tools_found {
   /// Positions among its tools, the best first.
   std::vector<std::size_t> best;
   std::map<std::string, server_state> unavailable;
+  /// The query is the name of the first.
+  bool is_named = false;
   std::optional<failure> problem;
 };
-BOOST_DESCRIBE_STRUCT(tools_found, (), (exchange, view, best, unavailable, problem))
+BOOST_DESCRIBE_STRUCT(tools_found, (), (exchange, view, best, unavailable, is_named, problem))
 
 /// Gets a `fleet_shown` or a `call_failed`.
 struct show_fleet {
@@ -46,8 +48,10 @@ struct show_fleet {
   std::uint64_t exchange = 0;
   /// By id.
   std::set<std::string> servers;
+  /// Without it the listings are not filtered for the caller, who must be shown only the states.
+  bool is_detailed = false;
 };
-BOOST_DESCRIBE_STRUCT(show_fleet, (), (caller, session, exchange, servers))
+BOOST_DESCRIBE_STRUCT(show_fleet, (), (caller, session, exchange, servers, is_detailed))
 
 struct fleet_shown {
   std::uint64_t exchange = 0;

@@ -1,16 +1,14 @@
 #include "actors/generation/view_builder.hpp"
 
 #include "actors/generation/definitions.hpp"
+#include "actors/generation/instructions.hpp"
 #include "actors/generation/mirrored_parameters.hpp"
 #include "actors/rules/isolation.hpp"
 #include "actors/rules/names.hpp"
 #include "actors/rules/uri_routing.hpp"
 #include "actors/rules/uri_template.hpp"
 #include "messages/encoding.hpp"
-#include "messages/text.hpp"
 #include "messages/wire/raw_json.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -53,6 +51,15 @@ std::vector<std::string_view> app_uris(std::string_view tool) {
   return places;
 }
 
+bool is_for_apps_alone(std::string_view tool) {
+  if (tool.find("visibility") == std::string_view::npos)
+    return false;
+  const auto audiences = raw::find(raw::find(raw::find(tool, "_meta"), "ui"), "visibility");
+  return raw::is_array(audiences) &&
+         std::ranges::none_of(raw::elements(audiences),
+                              [](std::string_view who) { return raw::says(who, "model"); });
+}
+
 /// Makes the app of a tool readable, though no list may show it.
 std::string link_app(catalog_view& view, const route& server, const std::string& tool) {
   auto linked = tool;
@@ -76,7 +83,8 @@ std::size_t offer_tool(catalog_view& view, const route& server, const component&
   const bool is_always_loaded = view.always_loaded.size() < limits::loaded_tools &&
                                 view.rights.always_loads(*server.server, part);
   const auto place = &part - server.listed->components[family::tools].data();
-  view.tools.push_back({name, id, part.key, static_cast<std::size_t>(place), is_always_loaded});
+  view.tools.push_back({name, id, part.key, static_cast<std::size_t>(place), is_always_loaded,
+                        is_for_apps_alone(part.content.view())});
   view.first_tools.try_emplace(id, position);
   if (is_always_loaded)
     view.always_loaded.push_back(position);
@@ -168,28 +176,6 @@ void rank_templates(catalog_view& view) {
   });
 }
 
-/// Each server gets an equal share, and what one leaves goes to those after it.
-std::string gather_instructions(const catalog_view& view) {
-  std::vector<const route*> authors;
-  for (const auto& [id, server] : view.servers)
-    if (!server.listed->traits.instructions.empty())
-      authors.push_back(&server);
-  std::string all;
-  for (auto left = authors.size(); const auto* const author : authors) {
-    const auto& prefix = author->server->prefix;
-    const auto heading = fmt::format(
-        "{}## Server: {}{}\n\n", all.empty() ? "" : "\n\n", author->server->entry.name,
-        prefix.empty() ? "" : fmt::format(" (its tools and prompts are named {}__NAME)", prefix));
-    constexpr std::size_t least_useful_bytes = 200;
-    const auto room = limits::instructions_bytes - all.size();
-    const auto share = std::max(room / left--, heading.size() + least_useful_bytes);
-    if (share > room)
-      break;
-    all += heading + shortened(author->listed->traits.instructions, share - heading.size() - 3);
-  }
-  return all;
-}
-
 /// Returns whether it changed any.
 bool drop_modern_output_schemas(std::vector<std::string>& tools) {
   bool changed = false;
@@ -262,6 +248,7 @@ catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_k
       view->sole_resource_server = ++with_resources == 1 ? key.server : "";
   }
   view->instructions = gather_instructions(*view);
+  view->search_instructions = instructions_for_search(*view);
   // Tools come last, since where their apps' URIs lead depends on all else.
   for (std::vector<bytes> unused;
        const auto which : {family::resources, family::templates, family::prompts})

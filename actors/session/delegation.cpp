@@ -28,8 +28,10 @@ outcome<delegated_call> unwrap(meta_tool tool, const rpc_message_ptr& request) {
 
 std::optional<failure> breach_of(const delegation& terms, const catalog_view& view,
                                  const route& tool) {
-  if (!terms.is_read_only ||
-      (tool.position && declares_read_only(view.tools.at(*tool.position).definition.view())))
+  const auto* const listed = tool.position ? &view.tools.at(*tool.position) : nullptr;
+  if (listed != nullptr && listed->is_for_apps_alone)
+    return failure{failure_code::authorization_denied, "This tool is for its server's app alone"};
+  if (!terms.is_read_only || (listed != nullptr && declares_read_only(listed->definition.view())))
     return std::nullopt;
   return failure{
       failure_code::authorization_denied,

@@ -11,7 +11,8 @@ namespace fleetgate {
 std::vector<const offered_tool*> loaded_tools::in(const catalog_view& view) const {
   std::vector<const offered_tool*> found;
   for (const auto& loaded : tools_)
-    if (const auto* const tool = view.find_tool(loaded.name))
+    if (const auto* const tool = view.find_tool(loaded.name);
+        tool != nullptr && !tool->is_always_loaded)
       found.push_back(tool);
   return found;
 }
@@ -75,15 +76,17 @@ bool loaded_tools::on_called(std::string_view name) {
 }
 
 void loaded_tools::follow(const catalog_view& before, const catalog_view& after) {
-  std::erase_if(tools_, [&](const entry& loaded) {
-    const auto* const tool = after.find_tool(loaded.name);
-    return tool == nullptr || tool->is_always_loaded;
-  });
+  std::erase_if(tools_,
+                [&](const entry& loaded) { return after.find_tool(loaded.name) == nullptr; });
   std::erase_if(servers_, [&](const std::string& id) { return !after.servers.contains(id); });
+  const auto can_be_loaded = [](const offered_tool* tool) {
+    return tool != nullptr && !tool->is_always_loaded;
+  };
   for (const auto& id : servers_)
     for (const auto& tool : after.tools_of(id))
-      if (tools_.size() < limits::loaded_tools && !tool.is_always_loaded &&
-          before.find_tool(tool.name) == nullptr)
+      if (tools_.size() < limits::loaded_tools && can_be_loaded(&tool) &&
+          !can_be_loaded(before.find_tool(tool.name)) &&
+          std::ranges::count(tools_, tool.name, &entry::name) == 0)
         tools_.push_back({tool.name, false, ++uses_});
 }
 

@@ -41,6 +41,11 @@ meta_arguments::meta_arguments(meta_tool tool, const rpc_message& call)
   }
 }
 
+bool meta_arguments::has(std::string_view name) const {
+  const auto given = raw::find(members_, name);
+  return !given.empty() && given != "null";
+}
+
 std::string_view meta_arguments::object(std::string_view name) {
   return value(name, raw::is_object, "an object");
 }
@@ -60,12 +65,12 @@ std::string meta_arguments::required_text(std::string_view name) {
   return std::move(said).value_or("");
 }
 
-std::vector<std::string> meta_arguments::texts(std::string_view name) {
+std::vector<std::string> meta_arguments::texts(std::string_view name, std::size_t most) {
   const auto given = raw::elements(value(name, raw::is_array, "a list of strings"));
   if (!std::ranges::all_of(given, raw::is_string))
     complain(fmt::format(R"("{}" must be a list of strings)", name));
-  if (given.size() > limits::named_tools)
-    complain(fmt::format(R"("{}" can have {} entries)", name, limits::named_tools));
+  if (given.size() > most)
+    complain(fmt::format(R"("{}" can have {} entries)", name, most));
   std::vector<std::string> all;
   if (!problem_)
     std::ranges::transform(given, std::back_inserter(all), raw::text);
@@ -88,9 +93,9 @@ void meta_arguments::complain(std::string_view fault) {
 
 std::string_view meta_arguments::value(std::string_view name, bool (*fits)(std::string_view),
                                        std::string_view kind) {
-  const auto given = raw::find(members_, name);
-  if (given.empty() || given == "null")
+  if (!has(name))
     return {};
+  const auto given = raw::find(members_, name);
   if (!fits(given))
     complain(fmt::format(R"("{}" must be {})", name, kind));
   return problem_ ? std::string_view{} : given;

@@ -16,12 +16,14 @@ class meta_arguments {
 public:
   meta_arguments(meta_tool tool, const rpc_message& call);
 
+  [[nodiscard]] bool has(std::string_view name) const;
+
   /// As it was written.
   std::string_view object(std::string_view name);
 
   std::optional<std::string> text(std::string_view name);
   std::string required_text(std::string_view name);
-  std::vector<std::string> texts(std::string_view name);
+  std::vector<std::string> texts(std::string_view name, std::size_t most);
   std::optional<std::uint64_t> count(std::string_view name);
   bool flag(std::string_view name);
 

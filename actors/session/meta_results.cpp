@@ -31,6 +31,9 @@ std::string entry_for(const catalog_view& view, const offered_tool& tool) {
       const auto value = raw::find(parts, key);
       entry.member(key) << (value.empty() ? otherwise : value);
     }
+    if (const auto execution = raw::find(parts, "execution");
+        raw::says(raw::find(execution, "taskSupport"), "required"))
+      entry.member("execution") << execution;
   }
   return out.str();
 }
@@ -71,8 +74,7 @@ std::string first_line(std::string_view text) {
 }
 
 /// Where a server runs, and what it last said, is for those who may ask the control API too.
-json::object visible_state(const server_status& status, const catalog_view& view) {
-  auto state = describe(status);
+json::object for_role(json::object state, const catalog_view& view) {
   if (view.rights.role() >= control_role::views)
     return state;
   for (const auto* const key : {"target", "sources", "children", "left_out"})
@@ -82,12 +84,21 @@ json::object visible_state(const server_status& status, const catalog_view& view
   return state;
 }
 
-json::object only(const json::object& whole, std::initializer_list<std::string_view> keys) {
-  json::object part;
-  for (const auto key : keys)
-    if (const auto* const value = whole.if_contains(key))
-      part[key] = *value;
-  return part;
+json::object summary_of(const server_status& status, const catalog_view& view) {
+  return {{"name", status.server->entry.name},
+          {"state", json::value_from(status.state)},
+          {"tools", view.tools_of(status.server->id).size()}};
+}
+
+json::array summaries_of(std::span<const offered_tool> tools) {
+  json::array summaries;
+  for (const auto& tool : tools)
+    if (!tool.is_for_apps_alone)
+      summaries.push_back(
+          json::object{{"name", tool.name},
+                       {"description",
+                        first_line(raw::text(raw::find(tool.definition.view(), "description")))}});
+  return summaries;
 }
 
 json::object open_report(const fleet_report& fleet, const fleet_page& page) {
@@ -105,8 +116,9 @@ std::string found(const tools_found& search) {
   json::array omitted;
   for (auto room = limits::found_bytes; const auto position : search.best) {
     const auto& tool = view.tools.at(position);
-    if (auto entry = entry_for(view, tool); entry.size() <= room) {
-      room -= entry.size();
+    if (auto entry = entry_for(view, tool);
+        entry.size() <= room || (search.is_named && entries.empty())) {
+      room -= std::min(room, entry.size());
       entries.push_back(std::move(entry));
     } else {
       omitted.emplace_back(tool.name);
@@ -118,7 +130,7 @@ std::string found(const tools_found& search) {
     rest["note"] = "Nothing matches. Try other words, or see the servers with list_catalog.";
   if (!omitted.empty()) {
     rest["omitted"] = std::move(omitted);
-    rest["note"] = "The omitted tools match too, but did not fit. load_tools gives them whole.";
+    rest["note"] = "The omitted tools match too, but did not fit. Search for the name of one.";
   }
   return with_tools(rest, entries);
 }
@@ -134,7 +146,8 @@ std::string changed_list(const loaded_tools::change& made, const tool_selection&
 std::string definitions(const tool_selection& chosen) {
   std::vector<std::string_view> tools;
   for (const auto* const tool : chosen.tools)
-    tools.push_back(tool->definition.view());
+    if (!tool->is_for_apps_alone)
+      tools.push_back(tool->definition.view());
   return with_tools({{"loaded", json::array{}},
                      {"unloaded", json::array{}},
                      {"failed", failures_in(chosen)},
@@ -145,23 +158,19 @@ std::string definitions(const tool_selection& chosen) {
 std::string catalog(const fleet_report& fleet, const fleet_page& page, const catalog_view& view) {
   auto report = open_report(fleet, page);
   json::array servers;
-  json::array tools;
   for (const auto& status : fleet.servers) {
-    auto server = only(describe(status), {"name", "state", "tools"});
-    const auto& said = status.server->entry.settings.description;
-    server["description"] =
-        first_line(said.empty() && status.listed ? status.listed->traits.instructions : said);
+    auto server = summary_of(status, view);
+    const auto& description = status.server->entry.settings.description;
+    const std::string_view instructions =
+        status.listed ? status.listed->traits.instructions : std::string_view{};
+    server["description"] = first_line(description.empty() ? instructions : description);
     servers.push_back(std::move(server));
-    if (page.is_detailed)
-      for (const auto& tool : view.tools_of(status.server->id))
-        tools.push_back(json::object{
-            {"name", tool.name},
-            {"description",
-             first_line(raw::text(raw::find(tool.definition.view(), "description")))}});
+    if (page.is_detailed) {
+      report["instructions"] = instructions;
+      report["tools"] = summaries_of(view.tools_of(status.server->id));
+    }
   }
   report["servers"] = std::move(servers);
-  if (page.is_detailed)
-    report["tools"] = std::move(tools);
   return json::serialize(report);
 }
 
@@ -169,9 +178,10 @@ std::string status(const fleet_report& fleet, const fleet_page& page, const cata
   auto report = open_report(fleet, page);
   auto& servers = report["servers"].emplace_array();
   for (const auto& server : fleet.servers) {
-    const auto state = visible_state(server, view);
-    servers.push_back(
-        page.is_detailed ? state : only(state, {"name", "state", "children", "tools", "error"}));
+    auto state = page.is_detailed ? describe(server) : summary_of(server, view);
+    state["children"] = server.children;
+    state["error"] = describe(server.problem);
+    servers.push_back(for_role(std::move(state), view));
   }
   return json::serialize(report);
 }

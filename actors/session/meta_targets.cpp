@@ -34,7 +34,7 @@ tool_selection selection(meta_arguments& given, const catalog_view& view) {
     if (seen.insert(&tool).second)
       chosen.tools.push_back(&tool);
   };
-  for (const auto& name : given.texts("tools")) {
+  for (const auto& name : given.texts("tools", limits::named_tools)) {
     if (const auto* const tool = view.find_tool(name)) {
       add(*tool);
       continue;
@@ -44,9 +44,13 @@ tool_selection selection(meta_arguments& given, const catalog_view& view) {
       problem.message += suggest_tools(view, name);
     chosen.failed.emplace_back(name, std::move(problem));
   }
-  for (const auto& name : given.texts("servers")) {
+  for (const auto& name : given.texts("servers", limits::loaded_tools)) {
     if (const auto id = server_called(view, name); !id)
       chosen.failed.emplace_back(name, id.error());
+    else if (view.servers.at(*id).listed->server_revision == 0)
+      chosen.failed.emplace_back(
+          name, failure{failure_code::child_unavailable,
+                        "It is still starting, or has failed; see fleet_status", true});
     else if (chosen.servers.insert(*id).second)
       std::ranges::for_each(view.tools_of(*id), add);
   }

@@ -12,7 +12,7 @@ constexpr std::size_t longest_name = 160;
 constexpr std::size_t most_slips = 2;
 constexpr std::size_t far = most_slips + 1;
 
-char plain(char character) {
+char folded(char character) {
   if (character >= 'A' && character <= 'Z')
     return static_cast<char>(character - 'A' + 'a');
   return character == '-' || character == '.' || character == '/' ? '_' : character;
@@ -23,7 +23,7 @@ char plain(char character) {
 std::size_t slips_between(std::string_view one, std::string_view other, std::size_t allowed) {
   if (one.size() > other.size() + allowed || other.size() > one.size() + allowed)
     return far;
-  const auto [left, right] = std::ranges::mismatch(one, other, {}, plain, plain);
+  const auto [left, right] = std::ranges::mismatch(one, other, {}, folded, folded);
   one = {left, one.end()};
   other = {right, other.end()};
   if (one.empty() || other.empty())
@@ -57,7 +57,7 @@ std::string suggest_tools(const catalog_view& view, std::string_view name) {
     const auto whole = name.ends_with(tool.name) ? 0 : slips_between(name, tool.name, most_slips);
     const auto part =
         slips_between(bare, tool.key, std::min(most_slips, bare.size() / bytes_a_slip));
-    if (whole < far || part < far)
+    if ((whole < far || part < far) && !tool.is_for_apps_alone)
       near.emplace_back(std::min(whole, part + far), tool.name);
   }
   const auto kept = std::min(near.size(), most_suggested);

@@ -147,7 +147,7 @@ bool session::advance(std::uint64_t number, open_request& open) {
   if (is_opening(method)) {
     if (state_.view)
       reply(request, {number, openings::answer(*request.message, request.version,
-                                               state_.view->instructions)});
+                                               instructions_for(request))});
     return state_.view != nullptr;
   }
   if (!request.message->get("inputResponses").empty())
@@ -292,7 +292,7 @@ void session::on(call_answered answered) {
   }
   const auto& answer = *answered.answer;
   const auto method = open.request.message->method();
-  if (method == rpc_method::tools_call && !state_.menu.loaded.empty())
+  if (!state_.menu.loaded.empty())
     note_tool_use(open.request);
   const bool is_error = answer.kind() == rpc_message::type::error;
   if (!open.lacked_capability.empty() && is_modern(open.request.version) &&
@@ -328,6 +328,8 @@ void session::on(call_failed failed) {
   const auto found = state_.requests.find(number);
   if (found == state_.requests.end())
     return;
+  if (failed.problem.delivered)
+    note_tool_use(found->second.request);
   if (state_.parked_away(number))
     state_.parked.at(number).ending = std::move(failed);
   else if (!failed.problem.login_url.empty())

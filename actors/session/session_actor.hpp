@@ -328,6 +328,7 @@ private:
   [[nodiscard]] std::optional<meta_tool> meta_tool_in(const client_request& request) const;
   static std::optional<failure> delegate(meta_tool tool, open_request& open);
   bool serve_meta_tool(meta_tool tool, std::uint64_t number, open_request& open);
+  std::string_view instructions_for(const client_request& request);
   to_client list_tools(const client_request& request);
   std::optional<failure> begin_search(std::uint64_t number, meta_arguments& given);
   std::optional<failure> ask_fleet(std::uint64_t number, meta_arguments& given);

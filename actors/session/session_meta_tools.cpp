@@ -54,6 +54,16 @@ bool session::serve_meta_tool(meta_tool tool, std::uint64_t number, open_request
   return false;
 }
 
+/// A client that is told to search must then be listed the means.
+std::string_view session::instructions_for(const client_request& request) {
+  const auto& view = *state_.view;
+  if (!state_.menu.searches(view, request))
+    return view.instructions;
+  if (!state_.who.nonce.empty())
+    state_.menu.settle(view);
+  return view.search_instructions;
+}
+
 to_client session::list_tools(const client_request& request) {
   const auto& view = *state_.view;
   if (!state_.who.nonce.empty())
@@ -103,7 +113,8 @@ std::optional<failure> session::ask_fleet(std::uint64_t number, meta_arguments& 
   auto page = meta_targets::page(given, *state_.view);
   if (!page)
     return page.error();
-  tell(state_.supervisor, show_fleet{state_.who.caller, self(), number, std::move(page->servers)});
+  tell(state_.supervisor,
+       show_fleet{state_.who.caller, self(), number, std::move(page->servers), page->is_detailed});
   return std::nullopt;
 }
 
@@ -155,7 +166,7 @@ outcome<std::string> session::unload(const tool_selection& chosen, const meta_ar
     return given.problem().value();
   if (!can_change_list(open.request))
     return meta_results::definitions({.failed = chosen.failed});
-  const bool names_none = chosen.tools.empty() && chosen.servers.empty() && chosen.failed.empty();
+  const bool names_none = !given.has("tools") && !given.has("servers");
   auto& loaded = state_.menu.loaded;
   return report_change(names_none ? loaded.unload_all() : loaded.unload(chosen), chosen,
                        open.request);
@@ -179,7 +190,8 @@ void session::warm_up(open_request like, const route& server) {
 }
 
 void session::note_tool_use(const client_request& request) {
-  if (state_.menu.loaded.on_called(raw::text(request.message->get("name"))))
+  if (request.message->method() == rpc_method::tools_call &&
+      state_.menu.loaded.on_called(raw::text(request.message->get("name"))))
     announce_load(request);
 }
 

@@ -106,9 +106,16 @@ void supervisor::on(const search_tools& order) {
 }
 
 void supervisor::on(const show_fleet& order) {
-  const auto rights = access::of(state_.catalog->profiles, order.caller);
-  tell(order.session,
-       fleet_shown{order.exchange, report_on(&order.servers, rights, order.caller.principal())});
+  const auto& catalog = *state_.catalog;
+  const auto& principal = order.caller.principal();
+  fleet_report report{catalog.stamp};
+  if (order.is_detailed)
+    report = report_on(&order.servers, access::of(catalog.profiles, order.caller), principal);
+  else
+    for (const auto& id : order.servers)
+      if (const auto server = catalog.servers.find(id); server != catalog.servers.end())
+        report.servers.push_back(status_of(server->second, catalog, principal));
+  tell(order.session, fleet_shown{order.exchange, std::move(report)});
 }
 
 } // namespace fleetgate

@@ -32,15 +32,16 @@ public:
   void on(const search_tools& order) {
     const auto& index = index_of(order.view);
     auto best = index.rank(search::read_query(order.query, index, words_), order.limit);
-    const auto& routes = order.view->routes[family::tools];
-    if (const auto named = routes.find(boost::trim_copy(order.query));
-        named != routes.end() && named->second.position) {
-      std::erase(best, named->second.position.value());
-      best.insert(best.begin(), named->second.position.value());
+    const auto* const named = order.view->find_tool(boost::trim_copy(order.query));
+    const bool is_named = named != nullptr && !named->is_for_apps_alone;
+    if (is_named) {
+      const auto position = static_cast<std::size_t>(named - order.view->tools.data());
+      std::erase(best, position);
+      best.insert(best.begin(), position);
       best.resize(std::min(best.size(), order.limit));
     }
     tell(order.session,
-         tools_found{order.exchange, order.view, std::move(best), order.unavailable});
+         tools_found{order.exchange, order.view, std::move(best), order.unavailable, is_named});
   }
 
   static void turn_down(const search_tools& order, const failure& problem) {
@@ -74,6 +75,7 @@ private:
       indexes_.splice(indexes_.begin(), indexes_, known);
       return known->index;
     }
+    const search::tool_text unsearched;
     std::vector<const search::tool_text*> tools;
     const std::vector<search::tool_text>* of_server = nullptr;
     for (std::string_view server; const auto& tool : view->tools) {
@@ -82,7 +84,7 @@ private:
         of_server = &texts_of({way.server, way.listed});
         server = tool.server;
       }
-      tools.push_back(&of_server->at(tool.place));
+      tools.push_back(tool.is_for_apps_alone ? &unsearched : &of_server->at(tool.place));
     }
     if (indexes_.size() == limits::indexed_views)
       indexes_.pop_back();

@@ -15,9 +15,12 @@ std::string kind_of_value(const std::string& piece) {
     const auto host = piece.substr(scheme + 3, piece.find('/', scheme + 3) - scheme - 3);
     return "url " + boost::erase_first_copy(host.substr(0, host.rfind('.')), "www.");
   }
-  if (!piece.starts_with('/') && !piece.starts_with("~/") && !piece.starts_with("./"))
+  auto path = boost::trim_copy_if(piece, boost::is_any_of(R"("'`()<>,.;:?!)"));
+  std::ranges::replace(path, '\\', '/');
+  const auto root = path.substr(0, path.find('/'));
+  if (root == path || (!root.empty() && root != "~" && !root.ends_with(':')))
     return piece;
-  const auto name = boost::trim_right_copy_if(piece.substr(piece.rfind('/')), boost::is_punct());
+  const auto name = path.substr(path.rfind('/'));
   const auto dot = name.rfind('.');
   return dot == std::string::npos ? "file" : "file " + name.substr(dot);
 }

@@ -17,16 +17,16 @@ you your
 /// Words that tools use for one thing.
 inline constexpr std::string_view synonyms = R"(
 create make generate new add build, get fetch retrieve read obtain show view,
-search find query lookup, delete remove erase drop, update edit modify change, write save store,
-run execute launch start, stop kill terminate cancel, send post publish, list enumerate,
-convert transform export, check validate verify, calculate compute, recommend suggest,
-folder directory, image picture photo, chart graph plot diagram visualize, email mail,
-website webpage url page site, document doc docx, spreadsheet excel xlsx sheet,
+search find query lookup grep, delete remove erase drop, update edit modify change,
+write save store, run execute launch start, stop kill terminate cancel, send post publish,
+list enumerate ls, convert transform export, check validate verify, calculate compute,
+recommend suggest, folder directory, image picture photo, chart graph plot diagram visualize,
+email mail, website webpage url page site, document doc docx, spreadsheet excel xlsx sheet,
 presentation slide powerpoint ppt pptx, markdown md, repository repo, database db,
 issue ticket bug, information info detail, latest recent current, trending popular hot,
 price cost quote, location place address, route direction, task todo, meeting event appointment,
 paper article, shell terminal command, configuration config setting, kubernetes k8s,
-postgres postgresql, javascript js,
+postgres postgresql, javascript js, pr pull, memory remember recall,
 )";
 
 /// Common Chinese words of software and daily life, each with its English. Many servers describe

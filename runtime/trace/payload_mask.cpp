@@ -70,14 +70,20 @@ constexpr parts<4> params_parts{{{"_meta", &meta},
                                  {"messages", &turn}}};
 constexpr shape params{params_kept, params_parts};
 
-constexpr auto meta_tool_kept =
-    std::to_array<std::string_view>({"name", "catalog_generation", "snapshot_digest", "limit",
-                                     "tools", "servers", "once", "evict", "server", "cursor"});
-constexpr parts<1> meta_tool_parts{{{"arguments", &arguments}}};
-constexpr shape meta_tool_arguments{meta_tool_kept, meta_tool_parts};
-constexpr parts<3> meta_call_parts{
-    {{"_meta", &meta}, {"arguments", &meta_tool_arguments}, {"inputResponses", &input_responses}}};
-constexpr shape meta_call{params_kept, meta_call_parts};
+constexpr names<1> finding_kept{"limit"};
+constexpr shape finding{finding_kept};
+constexpr auto calling_kept =
+    std::to_array<std::string_view>({"name", "catalog_generation", "snapshot_digest"});
+constexpr parts<1> calling_parts{{{"arguments", &arguments}}};
+constexpr shape calling{calling_kept, calling_parts};
+constexpr auto loading_kept =
+    std::to_array<std::string_view>({"tools", "servers", "once", "evict"});
+constexpr shape loading{loading_kept};
+constexpr auto showing_kept = std::to_array<std::string_view>({"server", "cursor"});
+constexpr shape showing{showing_kept};
+/// In the order of `meta_tool`.
+constexpr std::array meta_tool_arguments{&finding, &calling, &calling, &loading,
+                                         &loading, &showing, &showing};
 
 constexpr names<1> request_kept{"method"};
 constexpr parts<1> request_parts{{{"params", &params}}};
@@ -135,13 +141,6 @@ bool holds_definitions(std::span<const raw::member> members) {
                              "prompts", "capabilities", "supportedVersions"};
   constexpr std::array payloads{"content", "structuredContent", "contents", "messages"};
   return std::ranges::any_of(marks, has) && std::ranges::none_of(payloads, has);
-}
-
-/// Some objects show only by their members what they are.
-const shape& refined(const shape& form, std::span<const raw::member> members) {
-  if (&form == &params && parse_meta_tool(raw::find(members, "name")))
-    return meta_call;
-  return &form == &result && holds_definitions(members) ? definitions : form;
 }
 
 /// A value that has been masked ends in its alias: `"~A~"`, `["~A~"]` or `{"~A~":0}`.
@@ -203,7 +202,8 @@ std::string payload_mask::text(std::string plain_text) const {
 std::string payload_mask::value(std::string_view json) const {
   if (keeps_payloads_)
     return without_secrets(json);
-  if (json.empty() || json == "null" || (names_.is_replaying() && is_masked(json)))
+  if (json.empty() || json == "null" || json == R"("")" ||
+      (names_.is_replaying() && is_masked(json)))
     return std::string{json};
   const auto alias =
       raw::quote(raw::is_string(json) ? names_.of(raw::text(json)) : names_.of(json));
@@ -226,10 +226,17 @@ std::string payload_mask::walk(std::string_view json, const shape& form) const {
     return out.finish();
   }
   const auto members = raw::members(json);
-  const auto& known = refined(form, members);
-  for (const auto& [key, member] : members)
-    if (const auto name = raw::text(key); !is_kept(name, known))
+  const auto& known = &form == &result && holds_definitions(members) ? definitions : form;
+  const auto own_tool =
+      &form == &params ? parse_meta_tool(raw::find(members, "name")) : std::nullopt;
+  for (const auto& [key, member] : members) {
+    const auto name = raw::text(key);
+    if (own_tool && name == "arguments")
+      out.replace(member,
+                  walk(member, *meta_tool_arguments.at(static_cast<std::size_t>(*own_tool))));
+    else if (!is_kept(name, known))
       out.replace(member, walk_member(name, member, known));
+  }
   return out.finish();
 }
 

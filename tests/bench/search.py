@@ -6,7 +6,9 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import copy
 from http import HTTPStatus
 from http.client import HTTPConnection
 from pathlib import Path
@@ -16,6 +18,7 @@ from catalog_server import Json, serving_catalog
 from processes import HOST, BenchmarkError, free_port, output_of, serving
 
 BUILD = Path(__file__).parents[2] / "build"
+ECHO = "bench__echo"
 RANKED = 50
 ROUNDS = 5
 SESSIONS = 1000
@@ -30,6 +33,12 @@ class Node:
         self._process = Path(f"/proc/{process_id}")
         self._connection = HTTPConnection(HOST, port)
         self._token = (data / "owner.token").read_text().strip()
+
+    def again(self) -> "Node":
+        """Open another connection."""
+        other = copy(self)
+        other._connection = HTTPConnection(HOST, self._connection.port)
+        return other
 
     def send(self, method: str, path: str, body: Json, session: str = "") -> tuple[Json, str]:
         """Make a request, and return its answer and the session that it has opened."""
@@ -84,12 +93,13 @@ def register(data: Path, servers: Sequence[Json], copies: int) -> None:
     """Store the catalog, this many times over. No server of it runs afterwards."""
     with serving_catalog(servers) as url, running(data):
         entries = {
-            server["name"] + (f" {copy}" if copy else ""): {"url": f"{url}/{index}"}
-            for copy in range(copies)
+            server["name"] + (f" {number}" if number else ""): {"url": f"{url}/{index}"}
+            for number in range(copies)
             for index, server in enumerate(servers)
         }
+        echo = {"command": str(BUILD / "fleetgate_echo"), "args": ["--era=legacy", "--stdio"]}
         fleet = data / "fleet.json"
-        fleet.write_text(json.dumps({"mcpServers": entries}))
+        fleet.write_text(json.dumps({"mcpServers": {**entries, "bench": echo}}))
         output_of([str(BUILD / "fleetgate"), "import", f"--data-dir={data}", str(fleet)])
 
 
@@ -112,10 +122,25 @@ def quality(node: Node, queries: Sequence[Json]) -> str:
     return "\n".join(rows)
 
 
+def first_search(node: Node) -> tuple[float, float]:
+    """Return the ms of the search that builds the index, and of the slowest call beside it."""
+    session = node.open_session()
+    node.call(session, ECHO, message="start")
+    waits: list[float] = []
+    with ThreadPoolExecutor() as pool:
+        began = time.perf_counter()
+        search = pool.submit(node.again().call, session, "find_tools", query="first")
+        while not (waits and search.done()):
+            start = time.perf_counter()
+            node.call(session, ECHO, message="meanwhile")
+            waits.append(time.perf_counter() - start)
+        search.result()
+        return (time.perf_counter() - began) * 1e3, max(waits) * 1e3
+
+
 def search_times(node: Node, queries: Sequence[Json]) -> tuple[float, float, float]:
     """Return the node's CPU for a search, and the p50 and p99 that a client sees, in µs."""
     session = node.open_session()
-    node.call(session, "find_tools", query="warm up")
     waits = []
     before = node.cpu_seconds()
     for query in list(queries) * ROUNDS:
@@ -143,17 +168,18 @@ def session_bytes(node: Node, names: Sequence[str]) -> float:
 def cost(data: Path, queries: Sequence[Json]) -> str:
     """Measure one size of catalog, as a row of a table."""
     with running(data) as node:
+        first, slowest = first_search(node)
         listed = json.loads(
             output_of([str(BUILD / "fleetgate"), "tools", "--json", f"--data-dir={data}"])
         )
-        names = [tool["name"] for tool in listed["tools"]]
+        names = [tool["name"] for tool in listed["tools"] if tool["name"] != ECHO]
         cpu, median, tail = search_times(node, queries)
         # The allocator gives back what the start needed, which would hide what sessions take.
         time.sleep(2)
         each = session_bytes(node, names) / 1000
         resident = node.resident_bytes() / 1e6
-    figures = f"{cpu:,.0f} | {median:,.0f} | {tail:,.0f} | {each:.1f} | {resident:.0f}"
-    return f"| {len(names):,} | {figures} |"
+    searches = f"{cpu:,.0f} | {median:,.0f} | {tail:,.0f} | {first:,.0f} | {slowest:.1f}"
+    return f"| {len(names):,} | {searches} | {each:.1f} | {resident:.0f} |"
 
 
 def main() -> None:
@@ -170,8 +196,11 @@ def main() -> None:
         with running(usual) as node:
             print(quality(node, queries), end="\n\n", flush=True)
         register(large, servers, 10)
-        print("| Tools | CPU µs a search | p50 µs | p99 µs | KB a session | Resident MB |")
-        print("| ---: | ---: | ---: | ---: | ---: | ---: |")
+        print(
+            "| Tools | CPU µs a search | p50 µs | p99 µs | First search ms "
+            "| Slowest call meanwhile, ms | KB a session | Resident MB |"
+        )
+        print("| ---: " * 8 + "|")
         for data in (usual, large):
             print(cost(data, queries))
 

@@ -39,6 +39,7 @@ for (const over of transports)
       'a__z',
     ]);
     assert.deepEqual((await ask(client, 'unload_tools', { tools: ['a__y'] })).unloaded, ['a__y']);
+    await ask(client, 'unload_tools', { tools: [] });
     assert.deepEqual(await loadedBy(client), ['a__x', 'a__z']);
     assert.equal(await client.text('a__y'), 'y');
     await ask(client, 'unload_tools');

@@ -444,6 +444,8 @@ test('profiles survive a restart, and an export into another node', async (t) =>
     groups: ['crew'],
     register: ['team-*'],
     private_addresses: true,
+    tools: 'all',
+    always_load: ['a__*'],
   };
   const first = await serveTeam(box, { servers: twoServers(box), profiles: { guest } });
   const token = await tokenFor(first, 'guest');

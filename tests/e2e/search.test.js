@@ -49,6 +49,11 @@ test('a search starts no child, and names the servers that are unavailable', asy
   assert.equal(result.tools[0].name, 'post__send_mail');
   assert.deepEqual(result.unavailable, [{ server: 'broken', state: 'failed' }]);
   assert.equal(post.count('start'), starts);
+  const load = await (await connect(box)).call('load_tools', { servers: ['broken'] });
+  assert.deepEqual(
+    [load.isError, load.structuredContent.failed[0].code],
+    [true, 'child-unavailable'],
+  );
 });
 
 test('a denied tool is not found, suggested, loaded, counted or called', async (t) => {
@@ -90,7 +95,7 @@ test('a result keeps to its budget, and names what did not fit', async (t) => {
     ['paint_large', 'paint_small'],
   );
   assert.deepEqual(result.omitted, ['a__paint_huge', 'a__paint_larger']);
-  const [huge] = (await ask(client, 'load_tools', { tools: ['a__paint_huge'] })).tools;
+  const [huge] = (await ask(client, 'find_tools', { query: 'a__paint_huge' })).tools;
   assert.equal(huge.inputSchema.title.length, sizes.huge);
 });
 
@@ -120,6 +125,34 @@ test('call_readonly_tool refuses a tool that does not declare itself read-only',
   const twice = await node.mcp('tools/call', { name: 'call_readonly_tool', members });
   assert.match(failureOf(twice.json.result).message, /"name" occurs twice/);
   assert.equal(post.count('call send_mail'), 0);
+});
+
+test('a tool for an app alone is kept from the model, and still serves the app', async (t) => {
+  const box = new Sandbox(t);
+  const visibleTo = (...visibility) => ({ _meta: { ui: { visibility } } });
+  const tools = [
+    tool('pay_now', '', visibleTo('app')),
+    tool('pay_later', '', visibleTo('app', 'model')),
+  ];
+  await box.serve({ a: scripted(box, 'a', { tools }) }, { args });
+  const client = await connect(box);
+  assert.deepEqual(await found(client, 'a__pay_now'), ['a__pay_later']);
+  assert.equal(
+    failureOf(await client.call('call_tool', { name: 'a__pay_now' })).code,
+    'authorization-denied',
+  );
+  assert.equal(await client.text('a__pay_now'), 'pay_now');
+});
+
+test("long instructions give way to the servers' names, and list_catalog has them", async (t) => {
+  const box = new Sandbox(t);
+  const instructions = 'Be brief. '.repeat(300).trim();
+  await box.serve({ a: scripted(box, 'a', { instructions }), b: scripted(box, 'b') }, { args });
+  for (const era of eras) {
+    const client = await connect(box, { era });
+    assert.match(client.sdk.getInstructions(), /^[^#]*find_tools[^#]*Servers: a, b$/);
+    assert.equal((await ask(client, 'list_catalog', { server: 'a' })).instructions, instructions);
+  }
 });
 
 test('a call can be pinned to the generation and digest of its search', async (t) => {
@@ -198,7 +231,8 @@ for (const payloads of [false, true])
       await ask(client, 'load_tools', { tools: ['post__send_mail', 'post__nope'], once: true });
       await client.toolNames();
       await client.text('call_tool', { name: 'post__send_mail', arguments: { a: 'diagnosis' } });
-      await client.call('call_tool', { name: 'post__send_mail', stray: 'diagnosis' });
+      await client.call('call_tool', { name: 'post__send_mail', server: 'diagnosis' });
+      await client.call('find_tools', { query: '' });
       await ask(client, 'list_catalog', { server: 'post' });
       await ask(client, 'fleet_status');
     }

@@ -15,7 +15,7 @@ namespace {
 
 using texts = std::vector<std::string>;
 
-std::string tool(std::string_view name, std::string_view more = {}) {
+std::string tool_named(std::string_view name, std::string_view more = {}) {
   return fmt::format(R"({{"name":"{}","inputSchema":{{"type":"object"}}{}}})", name, more);
 }
 
@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(catalog_fixture, "awkward names become valid, distinct and cal
       std::string(60, 'a') + "1", std::string(60, 'a') + "2", "a.b", "a b", "a_b", "搜索", "读取"};
   texts tools;
   for (const auto& name : upstream)
-    tools.push_back(tool(name));
+    tools.push_back(tool_named(name));
   const texts servers{"a very long name for a server, indeed", "文件", "my.server", "my server"};
   for (const auto& server : servers)
     add(virtual_node::entry(server), tools);
@@ -96,15 +96,15 @@ TEST_CASE_FIXTURE(catalog_fixture, "awkward names become valid, distinct and cal
 }
 
 TEST_CASE_FIXTURE(catalog_fixture, "a name stays with the tool that had it first") {
-  add(virtual_node::entry("old", {.prefix = ""}), {tool("x.y")});
-  add(virtual_node::entry("new", {.prefix = ""}), {tool("search")});
-  list("old", family::tools, {tool("search")});
+  add(virtual_node::entry("old", {.prefix = ""}), {tool_named("x.y")});
+  add(virtual_node::entry("new", {.prefix = ""}), {tool_named("search")});
+  list("old", family::tools, {tool_named("search")});
   CHECK(tool_route("search") == R"(new "search")");
   const auto hashed = listed().at(0);
   CHECK(tool_route(hashed) == R"(old "search")");
 
   list("new", family::tools, {});
-  list("old", family::tools, {tool("search"), tool("x.y")});
+  list("old", family::tools, {tool_named("search"), tool_named("x.y")});
   CHECK(listed() == texts{hashed, "x.y"});
 }
 
@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(catalog_fixture, "of two files that declare a server, the firs
 }
 
 TEST_CASE_FIXTURE(catalog_fixture, "a tool that its entry disables is gone before any probe") {
-  add(virtual_node::entry("a"), {tool("read"), tool("erase")});
+  add(virtual_node::entry("a"), {tool_named("read"), tool_named("erase")});
   import({"fleet.json", {virtual_node::entry("a", {.disabled_tools = {"erase"}})}});
   CHECK(listed() == texts{"a__read"});
   CHECK(tool_route("a__erase") == "nowhere");
@@ -135,7 +135,7 @@ TEST_CASE_FIXTURE(catalog_fixture, "a project's server is offered below its dire
   for (const auto* project : {"", "/one", "/two"}) {
     auto entry = virtual_node::entry("db");
     entry.workspace = project;
-    add(entry, {tool("query")});
+    add(entry, {tool_named("query")});
   }
   CHECK(tool_route("db__query", {"/one/src"}) == R"(db@/one "query")");
   CHECK(tool_route("db__query", {"", {"file:///tw%6f/"}}) == R"(db@/two "query")");
@@ -167,8 +167,8 @@ TEST_CASE_FIXTURE(catalog_fixture, "only a URI that would lead to another server
 TEST_CASE_FIXTURE(catalog_fixture, "a long list comes in pages, all of one list") {
   texts tools;
   for (int number = 0; number < 9; ++number)
-    tools.push_back(tool(fmt::format("t{}", number),
-                         fmt::format(R"(,"description":"{}")", std::string(1'000'000, 'x'))));
+    tools.push_back(tool_named(fmt::format("t{}", number),
+                               fmt::format(R"(,"description":"{}")", std::string(1'000'000, 'x'))));
   add(virtual_node::entry("a"), tools);
   const auto page = [&](std::string_view cursor) {
     const auto message = request("tools/list", fmt::format(R"({{"cursor":{}}})", cursor));
@@ -185,16 +185,16 @@ TEST_CASE_FIXTURE(catalog_fixture, "a long list comes in pages, all of one list"
   CHECK(cursors.size() == 4);
 
   CHECK(page(R"("made up")")->error_code() == rpc_code::invalid_params);
-  list("a", family::tools, {tool("other")});
+  list("a", family::tools, {tool_named("other")});
   CHECK(raw::find(page(cursors.at(1))->get("data"), "code") == R"("catalog-generation-stale")");
 }
 
 TEST_CASE_FIXTURE(catalog_fixture,
                   "an output schema that legacy clients refuse is kept from them") {
-  add(virtual_node::entry("a"), {tool("t", R"(,"outputSchema":{"type":"array"})")});
-  CHECK(view()->legacy_tools.pages.at(0).view() == tool("a__t"));
+  add(virtual_node::entry("a"), {tool_named("t", R"(,"outputSchema":{"type":"array"})")});
+  CHECK(view()->legacy_tools.pages.at(0).view() == tool_named("a__t"));
   CHECK(view()->lists[family::tools].pages.at(0).view() ==
-        tool("a__t", R"(,"outputSchema":{"type":"array"})"));
+        tool_named("a__t", R"(,"outputSchema":{"type":"array"})"));
 }
 
 TEST_CASE("a definition that would make clients drop the list is named with its fault") {
@@ -207,8 +207,8 @@ TEST_CASE("a definition that would make clients drop the list is named with its 
   CHECK(fault("3") == "it is not an object");
   CHECK(fault(R"({"name":"t","inputSchema":"x"})") == R"("inputSchema" must be an object)");
   CHECK(fault(R"({"name":"t","inputSchema":{}})") == R"("type" in "inputSchema" must be "object")");
-  CHECK(fault(tool("t", R"(,"description":null)")) == R"("description" must be a string)");
-  CHECK(fault(tool("t", R"(,"n\u0061me":"u")")) == R"("name" occurs twice)");
+  CHECK(fault(tool_named("t", R"(,"description":null)")) == R"("description" must be a string)");
+  CHECK(fault(tool_named("t", R"(,"n\u0061me":"u")")) == R"("name" occurs twice)");
   CHECK(with_schema(R"("properties":{"default":{"$ref":"#/$defs/gone"}})") ==
         R"("inputSchema" has a "$ref" that leads nowhere: #/$defs/gone)");
   CHECK(with_schema(R"("allOf":[{"$ref":"https://example.org/x"}])") != "none");

@@ -85,7 +85,10 @@ TEST_CASE("one slip in a word is mended") {
 TEST_CASE("of a path or a URL, only its file type or site is searched for") {
   small_catalog tools{
       {"home_lights", ""}, {"csv_rows", ""}, {"youtube_captions", ""}, {"watch", ""}};
-  CHECK(tools.ranked("/home/lights/all.csv.", 5) == "csv_rows");
+  for (const auto* const path :
+       {"/home/lights/all.csv.", R"("~/home/all.csv")", R"(C:\home\all.csv)"})
+    CHECK(tools.ranked(path, 5) == "csv_rows");
+  CHECK(tools.ranked("lights/switches", 5) == "home_lights");
   CHECK(tools.ranked("https://www.youtube.com/watch?v=1", 5) == "youtube_captions");
 }
 

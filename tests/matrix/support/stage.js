@@ -44,7 +44,7 @@ export function staged(kinds, play, otherEntries = () => ({})) {
     const box = new Sandbox(test);
     const servers = await Promise.all(kinds.map((kind) => new Server().open(box, kind)));
     const entries = Object.fromEntries(servers.map(({ name, entry }) => [name, entry]));
-    await box.serve({ ...entries, ...(await otherEntries(box)) });
+    await box.serve({ ...entries, ...(await otherEntries(box)) }, { args: ['--tools', 'all'] });
     const stage = new Stage(box, servers);
     await play(test, stage);
     await test.test('every message to a client is valid in its revision', (test) =>
