@@ -56,6 +56,7 @@ target_link_libraries(fleetgate_runtime PUBLIC fleetgate_actors fleetgate_adapte
 set_source_files_properties(runtime/trace/stage.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(fleetgate runtime/main.cpp)
+fleetgate_group_by_folder(fleetgate)
 target_link_libraries(fleetgate PRIVATE ${MIMALLOC_LIBRARY} fleetgate_runtime)
 
 # Only other people's headers are precompiled, so that no edit here rebuilds them.

@@ -1,3 +1,16 @@
+# In a unity build, which the linter uses, makes one unit of each folder's sources. Clang's analyzer
+# looks into included sources only from a file with UnifiedSource in its name.
+function(fleetgate_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "UnifiedSource_${name}")
+  endforeach()
+endfunction()
+
 # Makes the folder `layer` the library fleetgate_<layer>, which builds only if its includes obey
 # check_includes.cmake.
 function(fleetgate_add_layer layer)
@@ -14,5 +27,6 @@ function(fleetgate_add_layer layer)
     VERBATIM)
   list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
   add_library(fleetgate_${layer} STATIC ${files} "${stamp}")
+  fleetgate_group_by_folder(fleetgate_${layer})
   target_include_directories(fleetgate_${layer} PUBLIC "${PROJECT_SOURCE_DIR}")
 endfunction()

@@ -13,6 +13,8 @@ add_executable(fleetgate_simulation ${simulation_sources})
 target_link_libraries(fleetgate_simulation PRIVATE ${MIMALLOC_LIBRARY} fleetgate_runtime)
 target_precompile_headers(fleetgate_simulation REUSE_FROM fleetgate_runtime)
 
+fleetgate_group_by_folder(fleetgate_tests)
+fleetgate_group_by_folder(fleetgate_simulation)
 set_target_properties(fleetgate_tests fleetgate_simulation
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 

@@ -19,11 +19,11 @@ const utf8proc_uint8_t* as_octets(std::string_view text) {
 
 /// Composes accents, and turns full-width letters and ligatures into plain ones.
 std::string normalised(std::string_view text) {
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): its values are flags.
+  constexpr auto options = static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
   utf8proc_uint8_t* result = nullptr;
   const auto size =
-      utf8proc_map(as_octets(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
-                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE |
-                                                  UTF8PROC_COMPAT)); // NOLINT(*CastOutOfRange)
+      utf8proc_map(as_octets(text), static_cast<utf8proc_ssize_t>(text.size()), &result, options);
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner{result, &std::free};
   return size < 0 ? std::string{} : std::string{result, result + size};
 }
