@@ -29,6 +29,7 @@ find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
 find_library(JOSE_LIBRARY cjose REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)
 find_library(UNICODE_LIBRARY utf8proc REQUIRED)
+find_library(WEBSOCKET_LIBRARY wslay REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 
 include(cmake/layers.cmake)
@@ -46,8 +47,8 @@ target_link_libraries(fleetgate_actors PUBLIC fleetgate_messages)
 fleetgate_add_layer(adapters)
 target_link_libraries(fleetgate_adapters
   PUBLIC fleetgate_messages spdlog::spdlog
-  PRIVATE ${JOSE_LIBRARY} ${ROCKSDB_LIBRARY} ${STEMMER_LIBRARY} ${UNICODE_LIBRARY} CLI11::CLI11
-    OpenSSL::SSL tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PRIVATE ${JOSE_LIBRARY} ${ROCKSDB_LIBRARY} ${STEMMER_LIBRARY} ${UNICODE_LIBRARY}
+    ${WEBSOCKET_LIBRARY} CLI11::CLI11 OpenSSL::SSL tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 fleetgate_add_layer(runtime)
 target_link_libraries(fleetgate_runtime PUBLIC fleetgate_actors fleetgate_adapters)

@@ -185,6 +185,23 @@ access access::of(const profile_table& profiles, const verified_caller& caller) 
   return made;
 }
 
+access access::of_agent(const profile_table& profiles, const std::string& name) {
+  access made;
+  made.is_unlimited_ = name == owner_principal;
+  if (auto named = find_profile(profiles, name))
+    made.profiles_.push_back(std::move(named));
+  return made;
+}
+
+std::vector<std::string> access::agents() const {
+  std::vector<std::string> names;
+  if (is_unlimited_)
+    names.emplace_back(owner_principal);
+  for (const auto& held : profiles_)
+    names.push_back(held->name);
+  return names;
+}
+
 std::string access::key() const {
   std::string names = is_unlimited_ ? "*" : "";
   for (const auto& held : profiles_)

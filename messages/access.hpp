@@ -18,6 +18,12 @@ class access {
 public:
   static access of(const profile_table& profiles, const verified_caller& caller);
 
+  /// What the callers of one of `agents()` may do.
+  static access of_agent(const profile_table& profiles, const std::string& name);
+
+  /// The names of its profiles, or the owner's.
+  [[nodiscard]] std::vector<std::string> agents() const;
+
   [[nodiscard]] bool is_granted() const { return is_unlimited_ || !profiles_.empty(); }
 
   /// Callers with the same key have the same access.

@@ -3,6 +3,7 @@
 #include "messages/bytes.hpp"
 #include "messages/caller.hpp"
 #include "messages/failure.hpp"
+#include "messages/inventory.hpp"
 #include "messages/profile.hpp"
 #include "messages/registration.hpp"
 #include "messages/wire/protocol.hpp"
@@ -146,6 +147,8 @@ struct snapshot {
   std::map<std::string, std::set<std::string>> approved;
   /// The servers whose stored content failed its check. While there are any, nothing is served.
   std::set<std::string> damaged;
+  /// By the file that declares them.
+  std::map<std::string, inventory_ptr> inventories;
 
   /// Null if there is none.
   [[nodiscard]] listing_ptr find_listing(const listing_key& key) const {
@@ -160,8 +163,8 @@ struct snapshot {
   }
 };
 BOOST_DESCRIBE_STRUCT(snapshot, (),
-                      (stamp, servers, listings, prefix_owners, tokens, profiles, approved,
-                       damaged))
+                      (stamp, servers, listings, prefix_owners, tokens, profiles, approved, damaged,
+                       inventories))
 
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 

@@ -192,9 +192,12 @@ BOOST_DESCRIBE_ENUM(child_state, idle, starting, running, failed, ended)
 struct child_changed {
   child_handle child;
   child_state state = child_state::idle;
+  /// One that runs has this while its breaker is open.
   std::optional<failure> problem;
+  /// The id of its server's process, or 0.
+  int process = 0;
 };
-BOOST_DESCRIBE_STRUCT(child_changed, (), (child, state, problem))
+BOOST_DESCRIBE_STRUCT(child_changed, (), (child, state, problem, process))
 
 /// Each session that holds the child releases it, unless it has just found a use for it.
 struct child_idle {

@@ -4,6 +4,7 @@
 #include "messages/caller.hpp"
 #include "messages/catalog.hpp"
 #include "messages/failure.hpp"
+#include "messages/graph_query.hpp"
 #include "messages/inspection_messages.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/registration.hpp"
@@ -74,9 +75,11 @@ struct import_servers {
   std::vector<profile> profiles;
   /// It is not an admin's, and so learns nothing of a server that has its name but that it exists.
   bool is_restricted = false;
+  /// Null if the file has no services or devices.
+  inventory_ptr declared;
 };
 BOOST_DESCRIBE_STRUCT(import_servers, (),
-                      (source, entries, prune, unreadable, profiles, is_restricted))
+                      (source, entries, prune, unreadable, profiles, is_restricted, declared))
 
 /// Gets an `import_report`.
 struct remove_server {
@@ -152,7 +155,8 @@ BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 using control_command =
     std::variant<report_fleet, report_readiness, report_log, report_actors, report_catalog,
                  report_audit, import_servers, remove_server, approve_tools, refresh_servers,
-                 restart_server, create_token, revoke_token, manage_logins, stop_node>;
+                 restart_server, create_token, revoke_token, manage_logins, query_graph,
+                 push_region, stop_node>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -227,8 +231,10 @@ struct import_report {
   generation_stamp stamp;
   std::vector<import_outcome> outcomes;
   std::vector<import_outcome> profiles;
+  /// Each service or device that was refused, and one for all the others.
+  std::vector<import_outcome> declared;
 };
-BOOST_DESCRIBE_STRUCT(import_report, (), (stamp, outcomes, profiles))
+BOOST_DESCRIBE_STRUCT(import_report, (), (stamp, outcomes, profiles, declared))
 
 struct approval_report {
   std::string server;
@@ -275,7 +281,8 @@ BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
 using control_report =
     std::variant<failure, fleet_report, readiness_report, log_report, actor_report, catalog_report,
-                 import_report, refresh_report, approval_report, audit_report, login_report>;
+                 import_report, refresh_report, approval_report, audit_report, login_report,
+                 graph_report, graph_news>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {

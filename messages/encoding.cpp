@@ -19,6 +19,13 @@ std::string sha256(std::string_view data) {
   return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 
+std::string sha1(std::string_view data) {
+  std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
+  if (EVP_Digest(data.data(), data.size(), digest.data(), nullptr, EVP_sha1(), nullptr) != 1)
+    std::abort();
+  return {digest.begin(), digest.end()};
+}
+
 std::string to_hex(std::string_view data) {
   std::string text(2 * data.size(), '\0');
   boost::algorithm::hex_lower(data.begin(), data.end(), text.begin());

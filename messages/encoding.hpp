@@ -9,6 +9,9 @@ namespace fleetgate {
 /// The SHA-256 of `data`, in lower-case hexadecimal.
 std::string sha256(std::string_view data);
 
+/// Its bytes. Only for the WebSocket handshake, which prescribes it.
+std::string sha1(std::string_view data);
+
 std::string to_hex(std::string_view data);
 
 std::string to_base64(std::string_view data);

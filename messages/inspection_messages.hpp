@@ -20,6 +20,14 @@ struct actor_event {
 };
 BOOST_DESCRIBE_STRUCT(actor_event, (), (time, message))
 
+/// An actor that another knows of.
+struct roll_entry {
+  inspectable_handle actor;
+  std::string kind;
+  std::uint64_t parent = 0;
+};
+BOOST_DESCRIBE_STRUCT(roll_entry, (), (actor, kind, parent))
+
 /// What an actor says of itself. It holds no secret and no payload.
 struct actor_status {
   std::uint64_t id = 0;
@@ -38,10 +46,12 @@ struct actor_status {
   int process = 0;
   /// Oldest first.
   std::vector<actor_event> events;
+  /// Those below it that the supervisor does not know.
+  std::vector<roll_entry> members;
 };
 BOOST_DESCRIBE_STRUCT(actor_status, (),
                       (id, parent, kind, label, state, mailbox, messages, open_calls, restarts,
-                       last_error, process, events))
+                       last_error, process, events, members))
 
 /// Gets an `actor_status`.
 struct inspect {
@@ -50,21 +60,14 @@ struct inspect {
 };
 BOOST_DESCRIBE_STRUCT(inspect, (), (from, with_events))
 
-/// An actor that the supervisor knows of.
-struct roll_entry {
-  inspectable_handle actor;
-  std::string kind;
-  std::uint64_t parent = 0;
-};
-BOOST_DESCRIBE_STRUCT(roll_entry, (), (actor, kind, parent))
-
 /// The operator gets an `actor_report`.
 struct take_census {
   std::vector<roll_entry> roll;
-  bool with_events = false;
+  /// See `report_actors`.
+  std::string id;
   operator_handle from;
 };
-BOOST_DESCRIBE_STRUCT(take_census, (), (roll, with_events, from))
+BOOST_DESCRIBE_STRUCT(take_census, (), (roll, id, from))
 
 struct server_logged {
   std::string server;

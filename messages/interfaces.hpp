@@ -48,6 +48,8 @@ using supervisor_handle = accepts<
     struct control_request,
     // The authenticator wants the tokens, now and after each change.
     struct watch_tokens,
+    // The surveyor is ready to hear how the fleet is.
+    struct want_survey,
     // The node is to stop.
     struct shut_down,
     // How is it?
@@ -136,6 +138,28 @@ using generation_handle = accepts<
     // How is it?
     inspect>;
 
+/// Holds the regions of the service graph, and answers queries.
+using graph_handle = accepts<
+    // A source has spoken.
+    struct region_reported,
+    // A group has taken that in, or its entries have aged.
+    struct region_changed,
+    // This is the catalog now.
+    struct catalog_changed,
+    // An operator has a query.
+    struct graph_asked,
+    // The history answers `read_past`.
+    struct past_read,
+    // How is it?
+    inspect>;
+
+/// Keeps one region current.
+using group_handle = accepts<
+    // The graph passes on what the region's source says.
+    region_reported,
+    // How is it?
+    inspect>;
+
 /// Any of the above.
 using inspectable_handle = accepts<inspect>;
 
@@ -182,7 +206,7 @@ using store_handle = accepts<
 /// Keeps users' logins to servers.
 using vault_handle = accepts<
     // These are the servers and tokens now.
-    struct catalog_changed,
+    catalog_changed,
     // The supervisor passes on that a session or an operator wants something of a login.
     need_login, struct login_order,
     // The catalog shows a change to a login.
@@ -194,6 +218,22 @@ using finder_handle = accepts<
     search_tools,
     // This is the catalog now.
     catalog_changed>;
+
+/// Runs the graph's sources.
+using surveyor_handle = accepts<
+    // This is how the fleet is.
+    struct fleet_surveyed,
+    // The supervisor passes on a query, which must not overtake a survey, or a push.
+    graph_asked, struct region_pushed,
+    // The history answers `recall_regions`.
+    struct regions_recalled>;
+
+/// Keeps the graph's past.
+using history_handle = accepts<
+    // Keep this version.
+    region_changed,
+    // The graph wants the regions of a past time, or the surveyor the latest.
+    struct read_past, struct recall_regions>;
 
 /// Keeps what servers write to their logs.
 using log_handle = accepts<

@@ -270,6 +270,66 @@ inline constexpr std::size_t form_bytes = 128 * kibibyte;
 /// The tokens and secrets that a child keeps out of its server's words: the last few.
 inline constexpr std::size_t redacted_credentials = 16;
 
+// -- The graph ------------------------------------------------------------------------------------
+
+/// The nodes in one answer, unless it asks for another number, and the most.
+inline constexpr std::size_t graph_page = 1000;
+inline constexpr std::size_t largest_graph_page = 10'000;
+/// Real chains are under ten edges long.
+inline constexpr std::size_t graph_depth = 32;
+/// A blast radius leaves out weaker edges, unless it is asked for them.
+inline constexpr double trusted_confidence = 0.5;
+/// For a node's name or label.
+inline constexpr std::size_t graph_text_bytes = 256;
+/// The reasons and addresses that one node shows, however many sources know it.
+inline constexpr std::size_t shown_evidence = 8;
+/// The services and devices of one file or push: twice a large company's.
+inline constexpr std::size_t inventory_entries = 200'000;
+/// All pushed regions, and their nodes and edges together, which then take about a gigabyte.
+inline constexpr std::size_t pushed_regions = 4096;
+inline constexpr std::size_t pushed_entries = 2'500'000;
+/// How long a push holds, unless it says.
+inline constexpr seconds push_lifetime{3600};
+/// Changes that come this close together reach the graph, and its stream, as one.
+inline constexpr milliseconds graph_pause{50};
+/// Each source is read whole this often, in case an event was missed. After three such times
+/// without a word it counts as away.
+inline constexpr seconds resync_pause{60};
+inline constexpr seconds source_lifetime = 3 * resync_pause;
+/// The pause before a source that is away is tried again, and before one that has refused its
+/// token, as Home Assistant can ban an address for failed logins.
+inline constexpr seconds source_retry{2};
+inline constexpr seconds refused_source_retry{900};
+/// A socket that has not answered a ping by the next one is given up.
+inline constexpr seconds source_ping{10};
+/// One answer of a source. The states of 50,000 entities take half of it.
+inline constexpr std::size_t source_bytes = 64 * mebibyte;
+/// Default of `interval_s`, and the least.
+inline constexpr seconds check_interval{10};
+inline constexpr milliseconds shortest_check_interval{100};
+/// How long what has gone stays as unknown: a container or device, a connection or session, and all
+/// of a source that is away.
+inline constexpr seconds lost_entry_time{600};
+inline constexpr seconds recent_time{24 * 3600};
+inline constexpr seconds away_source_time{7 * 24 * 3600};
+/// Connections are sampled this often, or else so that it takes one part in so many of a core.
+inline constexpr seconds peer_pause{2};
+inline constexpr int peer_sampling_share = 2000;
+/// The peers that are kept for one server. One that fetches pages has no end of them.
+inline constexpr std::size_t kept_peers = 64;
+/// What a reader of the stream can have missed, and for how long it can be gone.
+inline constexpr std::size_t kept_deltas = 256;
+inline constexpr std::size_t kept_delta_bytes = 8 * mebibyte;
+inline constexpr seconds feed_time{120};
+/// The different views that are streamed at once, and the nodes that they show together.
+inline constexpr std::size_t graph_feeds = 1024;
+inline constexpr std::size_t fed_nodes = 4'000'000;
+/// Defaults of `--graph-days` and `--graph-mib`.
+inline constexpr int graph_days = 7;
+inline constexpr int graph_mebibytes = 256;
+/// Beyond so many nodes and edges waiting for the disk, only each region's last version is kept.
+inline constexpr std::size_t unwritten_graph_entries = 500'000;
+
 // -- Inspection and traces ------------------------------------------------------------------------
 
 /// An actor remembers this many of its messages, and as many events of note.

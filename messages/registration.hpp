@@ -112,13 +112,15 @@ struct server_settings {
   std::optional<std::vector<std::string>> enabled_tools;
   /// Never served. Upstream names, sorted.
   std::vector<std::string> disabled_tools;
+  /// The names of the services that it talks to, for the graph.
+  std::vector<std::string> binds;
 
   bool operator==(const server_settings&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(server_settings, (),
                       (prefix, isolation, timeout, max_timeout, start_timeout, idle_stop,
                        max_concurrency, roots, unconfined, pin, lease, description, enabled_tools,
-                       disabled_tools))
+                       disabled_tools, binds))
 
 /// A server as a user declares it.
 struct server_entry {

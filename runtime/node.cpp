@@ -1,7 +1,10 @@
 #include "runtime/node.hpp"
 
+#include "actors/graph/graph.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "adapters/audit/audit_log.hpp"
+#include "adapters/discovery/surveyor.hpp"
+#include "adapters/history/historian.hpp"
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
 #include "adapters/links/connector.hpp"
@@ -9,6 +12,7 @@
 #include "adapters/server/gate.hpp"
 #include "adapters/system/background.hpp"
 #include "adapters/system/confinement.hpp"
+#include "adapters/system/names.hpp"
 #include "adapters/system/process.hpp"
 #include "messages/actor.hpp"
 #include "runtime/actor_host.hpp"
@@ -97,6 +101,13 @@ std::optional<failure> check_exposure(const node_settings& settings, const tcp_l
   return std::nullopt;
 }
 
+void run_aside(event_loop& other, const char* name) {
+  std::thread{[&other, name] {
+    name_thread(name);
+    other.run();
+  }}.detach();
+}
+
 class node {
 public:
   node(serve_order order, node_files files, bool can_confine)
@@ -117,9 +128,11 @@ public:
     spdlog::log(http_problem_ ? spdlog::level::warn : spdlog::level::info, "{}", welcome());
 
     assemble(*origins);
-    std::thread{[this] { background_.run(); }}.detach();
-    std::thread{[this] { storage_.run(); }}.detach();
-    std::thread{[this] { searching_.run(); }}.detach();
+    run_aside(background_, "background");
+    run_aside(storage_, "storage");
+    run_aside(searching_, "search");
+    run_aside(graphing_, "graph");
+    run_aside(remembering_, "history");
     served_.run();
   }
 
@@ -168,12 +181,17 @@ private:
     std::vector<std::string> private_paths{settings.secret_key_file, settings.tls_key,
                                            order_.files.root()};
     std::erase(private_paths, "");
+    const auto history = spawn_historian(
+        remembering_, order_.files.graph(),
+        {std::chrono::days{settings.graph_days}, settings.graph_mib * limits::mebibyte});
+    const auto graph = spawn_graph(graphing_, history);
     const auto supervisor = spawn_supervisor(
         served_, background_,
         {spawn_store(storage_, std::move(files_.store)),
          spawn_connector(served_, served_.io(), private_paths, logins), spawn_log_book(served_),
          spawn_inspector(served_), audit, closer, oauth::spawn_vault(served_, logins),
-         spawn_finder(searching_)},
+         spawn_finder(searching_), spawn_surveyor(graphing_, graphing_.io(), graph, history),
+         graph},
         std::exchange(files_.catalog, nullptr),
         {settings.max_children, settings.max_principal_children, std::random_device{}(),
          can_confine_, parse_tool_mode(settings.tools).value_or(tool_mode::automatic)});
@@ -225,6 +243,8 @@ private:
   event_loop background_{actors_.system(), &traces_};
   event_loop storage_{actors_.system()};
   event_loop searching_{actors_.system()};
+  event_loop graphing_{actors_.system(), &traces_};
+  event_loop remembering_{actors_.system()};
   oauth::vault accounts_{served_.io(), files_.store.credentials(), std::move(files_.credentials)};
   std::optional<oauth::login_desk> logins_;
   listener_list listeners_;

@@ -45,7 +45,7 @@ public:
 
 private:
   static void log_refusals(const import_report& imported) {
-    for (const auto* const outcomes : {&imported.outcomes, &imported.profiles})
+    for (const auto* const outcomes : {&imported.outcomes, &imported.profiles, &imported.declared})
       for (const auto& outcome : *outcomes)
         if (outcome.problem)
           spdlog::warn("{}: not imported: {}", printable(outcome.server),

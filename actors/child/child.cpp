@@ -234,8 +234,10 @@ void child::on_answer(std::uint64_t id, const rpc_message_ptr& answer) {
 }
 
 void child::finish_call(const start_call& order, const rpc_message_ptr& answer) {
-  if (state_.circuit.on_success())
+  if (state_.circuit.on_success()) {
     state_.past.note("the breaker closed", now());
+    tell(state_.setup.supervisor, child_changed{self(), child_state::running, {}, state_.process});
+  }
   const auto method = order.request->method();
   if (method == rpc_method::subscribe && answer->kind() == rpc_message::type::result)
     state_.subscribed.add(raw::text(order.target.view()), order.session);

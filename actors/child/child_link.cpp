@@ -95,7 +95,7 @@ void child::advance_warm_up() {
   state_.health.on_heard(now());
   state_.past.note(fmt::format("is ready, and speaks {}", to_string(state_.traits.version)), now());
   renew_subscriptions();
-  tell(state_.setup.supervisor, child_changed{self(), child_state::running});
+  tell(state_.setup.supervisor, child_changed{self(), child_state::running, {}, state_.process});
 }
 
 void child::enter(link_phase phase, time_point deadline) {

@@ -54,6 +54,11 @@ void child::count_failure(const failure& problem) {
     return;
   state_.past.note("the breaker opened", now());
   fail_calls(unavailability().value(), which_calls::queued);
+  const failure open{failure_code::circuit_open, "its calls keep failing: " + problem.message,
+                     true};
+  if (state_.phase == link_phase::ready)
+    tell(state_.setup.supervisor,
+         child_changed{self(), child_state::running, open, state_.process});
 }
 
 /// Why a call cannot even wait for the server, if so.

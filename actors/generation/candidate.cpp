@@ -90,7 +90,8 @@ public:
       next_.stamp.number = plan_.number;
     if (next_.servers == base.servers && next_.listings == base.listings &&
         next_.tokens == base.tokens && next_.profiles == base.profiles &&
-        next_.approved == base.approved && next_.damaged == base.damaged)
+        next_.approved == base.approved && next_.damaged == base.damaged &&
+        next_.inventories == base.inventories)
       return plan_.base;
     return std::make_shared<const snapshot>(std::move(next_));
   }

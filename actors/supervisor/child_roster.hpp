@@ -29,10 +29,12 @@ struct child_record {
   /// Whether a later session of its principal could come back to its tasks, and it has any.
   bool holds_tasks = false;
   bool retired = false;
+  /// The id of its server's process while it runs, or 0.
+  int process = 0;
 };
 BOOST_DESCRIBE_STRUCT(child_record, (),
                       (child, server, key, scope, principal, state, grants, reading, probing,
-                       holds_tasks, retired))
+                       holds_tasks, retired, process))
 
 /// Every child that has not ended, and which sessions hold which.
 class child_roster {

@@ -50,6 +50,15 @@ command_facts facts_of(const control_command& command) {
             return facts{"token revoke", change, administers, order.name};
           },
           [](const manage_logins& order) { return facts{"logins", read, none, order.server.name}; },
+          [](const query_graph& query) {
+            return facts{
+                fmt::format("graph {}", boost::describe::enum_to_string(query.question, "")), read,
+                views, query.subject + (query.target.empty() ? "" : " " + query.target)};
+          },
+          [](const push_region& order) {
+            return facts{order.body ? "graph push" : "graph remove", change, administers,
+                         order.name};
+          },
           [](const stop_node&) { return facts{"stop", change, administers}; }},
       command);
 }
@@ -63,7 +72,7 @@ failure denied(std::string message) {
 std::optional<failure> restrict(import_servers& order, const verified_caller& caller,
                                 const access& rights) {
   const bool is_lease = order.source == lease_source(caller.principal());
-  if (!order.profiles.empty() ||
+  if (!order.profiles.empty() || order.declared ||
       (!is_lease && (!order.source.empty() || rights.role() < control_role::operates)))
     return denied("This needs the role admin");
   for (auto& entry : order.entries) {
@@ -73,6 +82,9 @@ std::optional<failure> restrict(import_servers& order, const verified_caller& ca
     // With these it could stand in for another server.
     if (!entry.workspace.empty() || entry.settings.prefix)
       return denied(R"(Only an admin can give a server a "workspace" or a "prefix")");
+    // Whoever may use a server sees what it binds.
+    if (!entry.settings.binds.empty())
+      return denied(R"(Only an admin can give a server "binds")");
     if (!rights.may_register(entry.name) || entry.settings.lease.has_value() != is_lease)
       return denied("This token may not register a server of this name");
     remote->public_only = remote->public_only || !rights.may_use_private_addresses();

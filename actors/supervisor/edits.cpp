@@ -3,6 +3,7 @@
 #include "actors/rules/isolation.hpp"
 #include "actors/rules/names.hpp"
 #include "actors/supervisor/access_edits.hpp"
+#include "actors/supervisor/inventory_edits.hpp"
 #include "messages/text.hpp"
 
 #include <boost/mp11.hpp>
@@ -216,7 +217,8 @@ bool is_edit(const control_command& command) {
 control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision) {
   if (const auto* const order = std::get_if<import_servers>(&command))
     return import_report{.outcomes = import(draft, *order, revision),
-                         .profiles = access_edits::import_profiles(draft, *order)};
+                         .profiles = access_edits::import_profiles(draft, *order),
+                         .declared = import_inventory(draft, *order)};
   if (const auto* const order = std::get_if<remove_server>(&command))
     return remove(draft, *order);
   if (const auto* const order = std::get_if<approve_tools>(&command)) {

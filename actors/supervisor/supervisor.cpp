@@ -36,6 +36,8 @@ void supervisor::after_message() {
   if (!state_.committing && !state_.gathering.empty())
     begin_commit();
   finish_refreshes();
+  if (state_.survey_is_wanted)
+    send_survey();
   if (state_.stopping)
     finish_stopping();
 }
@@ -94,11 +96,14 @@ void supervisor::on(const open_session& request) {
   tell(state_.adapters.audit,
        audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
   state_.sessions.emplace(session.id(), session);
+  const auto rights = access::of(state_.catalog->profiles, request.who.caller);
+  state_.survey_is_due |= state_.agents.on_opened(session.id(), rights.agents());
   tell(client, session_opened{number, std::move(session)});
 }
 
 void supervisor::on(const session_ended& ended) {
   state_.sessions.erase(ended.session.id());
+  state_.survey_is_due |= state_.agents.on_ended(ended.session.id());
   for (auto* const record : state_.children.release_all(ended.session))
     retire_if_unused(*record);
 }

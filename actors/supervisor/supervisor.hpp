@@ -19,9 +19,13 @@ struct node_adapters {
   /// Null where nobody can log in to a server.
   vault_handle vault;
   finder_handle finder;
+  /// Both are null on a node without a graph.
+  surveyor_handle surveyor;
+  inspectable_handle graph;
 };
 BOOST_DESCRIBE_STRUCT(node_adapters, (),
-                      (store, connector, log, inspector, audit, host, vault, finder))
+                      (store, connector, log, inspector, audit, host, vault, finder, surveyor,
+                       graph))
 
 /// What the supervisor is told at its start.
 struct fleet_policy {

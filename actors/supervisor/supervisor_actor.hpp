@@ -3,6 +3,7 @@
 #include "actors/generation/candidate.hpp"
 #include "actors/rules/history.hpp"
 #include "actors/session/reference_memory.hpp"
+#include "actors/supervisor/agent_tally.hpp"
 #include "actors/supervisor/child_roster.hpp"
 #include "actors/supervisor/lease_table.hpp"
 #include "actors/supervisor/probe_schedule.hpp"
@@ -122,6 +123,10 @@ struct supervisor_state {
   std::vector<doorkeeper_handle> doorkeepers;
   /// When to drop the private listings that a restart, or a failed write, has left without a child.
   time_point orphans_due = never;
+  agent_tally agents;
+  /// Whether the surveyor is ready for a survey, and whether one would tell it anything new.
+  bool survey_is_wanted = true;
+  bool survey_is_due = true;
   bool was_ready = false;
   bool stopping = false;
   history past;
@@ -130,7 +135,8 @@ BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
                        store_agrees, gathering, committing, sessions, references, children, probes,
                        leases, logins, new_logins, login_problems, notes, refreshes, doorkeepers,
-                       orphans_due, was_ready, stopping, past))
+                       orphans_due, agents, survey_is_wanted, survey_is_due, was_ready, stopping,
+                       past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
@@ -138,8 +144,8 @@ inline failure node_stopping() {
 
 /// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
 /// supervisor_catalog.cpp the way of a change to its publication, supervisor_logins.cpp users'
-/// logins to servers, supervisor_control.cpp what operators ask, and supervisor_reports.cpp how the
-/// fleet is.
+/// logins to servers, supervisor_control.cpp what operators ask, supervisor_reports.cpp how the
+/// fleet is, and supervisor_graph.cpp what it tells the graph.
 class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
   /// Generations are spawned on `background`, or at home if that is null.
@@ -169,6 +175,7 @@ public:
   void on(const login_changed& changed);
   void on(const control_request& request);
   void on(watch_tokens request);
+  void on(want_survey request);
   void on(shut_down order);
   void on(wake_up notice);
   void after_message();
@@ -219,15 +226,19 @@ private:
   std::optional<failure> begin_refresh(const refresh_servers& order, const control_request& request,
                                        const access& rights);
   void begin_restart(const std::string& id, const control_request& request, const access& rights);
-  std::optional<failure> begin_census(const report_actors& order, const operator_handle& from);
+  void begin_census(const report_actors& order, const operator_handle& from);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();
+  [[nodiscard]] bool has_failed(const std::string& server, const std::string& principal) const;
   [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen,
                                         const std::string& principal);
 
   [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights,
                                        const std::string& principal);
+
+  void send_survey();
+  std::optional<failure> pass_to_surveyor(const control_request& request);
 
   loop& background_;
 };

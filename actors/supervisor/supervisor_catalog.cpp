@@ -26,7 +26,9 @@ std::vector<audit_entry> entries_for(const pending_edit& edit) {
   if (imported == nullptr)
     return {whole};
   std::vector<audit_entry> entries;
-  for (const auto* const outcomes : {&imported->outcomes, &imported->profiles}) {
+  for (const auto& [outcomes, noun] : {std::pair{&imported->outcomes, "server "},
+                                       {&imported->profiles, "profile "},
+                                       {&imported->declared, ""}}) {
     for (const auto& [name, action, refusal] : *outcomes) {
       if (action == import_action::unchanged)
         continue;
@@ -34,8 +36,8 @@ std::vector<audit_entry> entries_for(const pending_edit& edit) {
       auto& entry = entries.emplace_back(whole);
       entry.server = is_server ? printable(name) : "";
       entry.outcome = refusal ? to_string(refusal->code) : "ok";
-      entry.detail = fmt::format("{} {} {}", boost::describe::enum_to_string(action, ""),
-                                 is_server ? "server" : "profile", printable(name));
+      entry.detail = fmt::format("{} {}{}", boost::describe::enum_to_string(action, ""), noun,
+                                 printable(name));
     }
   }
   return entries;
@@ -258,6 +260,7 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
 
 void supervisor::finish_commit(const std::optional<failure>& problem) {
   auto batch = std::exchange(state_.committing, std::nullopt).value().batch;
+  state_.survey_is_due = true;
   if (problem)
     state_.past.note_failure(*problem, now());
   if (problem && !batch.stale_listings.empty()) {

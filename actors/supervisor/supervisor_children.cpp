@@ -121,6 +121,8 @@ void supervisor::on(child_changed changed) {
   if (record == nullptr)
     return;
   record->state = changed.state;
+  record->process = changed.process;
+  state_.survey_is_due = true;
   const auto server = record->server;
   if (changed.state == child_state::ended || changed.state == child_state::failed)
     drop_if_orphaned({server->id, record->scope});
@@ -174,6 +176,7 @@ void supervisor::want_probe(const std::string& server) {
   notes.problem.reset();
   notes.awaited_until = now() + limits::readiness_wait;
   state_.probes.want({server});
+  state_.survey_is_due = true;
 }
 
 void supervisor::start_probes() {

@@ -30,8 +30,10 @@ void supervisor::on(const control_request& request) {
                                  : permitted.error();
   if (problem)
     tell(request.from, control_reply{*problem});
-  // An edit is recorded with its outcome.
-  if (!problem && edits::is_edit(request.command))
+  // These are recorded with their outcome.
+  if (!problem &&
+      (edits::is_edit(request.command) || std::holds_alternative<query_graph>(request.command) ||
+       std::holds_alternative<push_region>(request.command)))
     return;
   auto entry = control_rules::entry_for(request);
   entry.kind = permitted ? entry.kind : audit_kind::denial;
@@ -60,7 +62,7 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
             tell(from, control_reply{report_on(nullptr, rights, principal)});
           },
           [&](const report_catalog&) { tell(from, control_reply{catalog_report{state_.catalog}}); },
-          [&](const report_actors& order) { problem = begin_census(order, from); },
+          [&](const report_actors& order) { begin_census(order, from); },
           [&](const report_audit& order) { tell(adapters.audit, read_audit{order.query, from}); },
           [&](const report_log& order) {
             with_server(order.server, [&](const auto& id) {
@@ -78,6 +80,8 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
             };
             order.action == login_action::list ? pass_on({}) : with_server(order.server, pass_on);
           },
+          [&](const query_graph&) { problem = pass_to_surveyor(request); },
+          [&](const push_region&) { problem = pass_to_surveyor(request); },
           [&](const stop_node&) {
             tell(from, control_reply{catalog_report{state_.catalog}});
             on(shut_down{});

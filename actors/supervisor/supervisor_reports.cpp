@@ -1,6 +1,5 @@
 #include "actors/supervisor/control_rules.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
-#include "messages/text.hpp"
 
 #include <fmt/format.h>
 
@@ -16,6 +15,13 @@ bool supervisor::is_ready() {
   state_.was_ready =
       state_.was_ready || (!is_edited() && std::ranges::none_of(state_.notes, is_awaited));
   return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
+}
+
+bool supervisor::has_failed(const std::string& server, const std::string& principal) const {
+  const auto notes = state_.notes.find(server);
+  if (notes != state_.notes.end() && notes->second.problem)
+    return !notes->second.problem_is_partial;
+  return state_.login_problems.contains({server, principal});
 }
 
 server_status supervisor::status_of(const registration_ptr& server, const snapshot& seen,
@@ -41,7 +47,7 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
     status.problem = own->second;
   if (!status.problem && seen.damaged.contains(server->id))
     status.problem = damage_of(seen);
-  if (status.problem && !notes.problem_is_partial)
+  if (has_failed(server->id, principal) || (seen.damaged.contains(server->id) && !notes.problem))
     status.state = server_state::failed;
   else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
     status.state = server_state::starting;
@@ -62,9 +68,8 @@ fleet_report supervisor::report_on(const std::set<std::string>* servers, const a
   return report;
 }
 
-std::optional<failure> supervisor::begin_census(const report_actors& order,
-                                                const operator_handle& from) {
-  take_census census{.with_events = !order.id.empty(), .from = from};
+void supervisor::begin_census(const report_actors& order, const operator_handle& from) {
+  take_census census{.id = order.id, .from = from};
   const auto enrol = [&](const inspectable_handle& member, const char* kind) {
     if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
       census.roll.push_back({member, kind, member.id() == id() ? 0 : id()});
@@ -77,12 +82,11 @@ std::optional<failure> supervisor::begin_census(const report_actors& order,
     enrol(record->child, "child");
   for (const auto& [number, session] : state_.sessions)
     enrol(session, "session");
-  if (census.roll.empty())
-    return failure{failure_code::not_found,
-                   fmt::format("no actor is called {}; see: fleetgate actors",
-                               shell_word(printable(order.id, 100)))};
+  enrol(state_.adapters.graph, "graph");
+  // Only the graph knows its groups.
+  if (const auto& graph = state_.adapters.graph; graph && order.id.starts_with("group-"))
+    census.roll.push_back({graph, "graph", id()});
   tell(state_.adapters.inspector, std::move(census));
-  return std::nullopt;
 }
 
 // -- For the meta-tools ---------------------------------------------------------------------------
@@ -96,12 +100,16 @@ void supervisor::on(const search_tools& order) {
   for (const auto& id : order.view->unlisted)
     search.unavailable[id] =
         servers.at(id).listed->traits.awaits_login ? server_state::login : server_state::starting;
-  for (const auto& [id, notes] : state_.notes)
-    if (notes.problem && !notes.problem_is_partial && servers.contains(id))
+  const auto look_at = [&](const std::string& id) {
+    if (servers.contains(id) && has_failed(id, order.principal))
       search.unavailable[id] = server_state::failed;
+  };
+  for (const auto& [id, notes] : state_.notes)
+    if (notes.problem)
+      look_at(id);
   for (const auto& [login, problem] : state_.login_problems)
-    if (login.scope == order.principal && servers.contains(login.server))
-      search.unavailable[login.server] = server_state::failed;
+    if (login.scope == order.principal)
+      look_at(login.server);
   tell(state_.adapters.finder, std::move(search));
 }
 

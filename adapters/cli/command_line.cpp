@@ -1,6 +1,7 @@
 #include "adapters/cli/command_line.hpp"
 
 #include "adapters/cli/commands.hpp"
+#include "adapters/cli/graph_commands.hpp"
 #include "adapters/cli/stdio_bridge.hpp"
 #include "adapters/cli/terminal.hpp"
 #include "adapters/cli/typed_entry.hpp"
@@ -51,6 +52,7 @@ public:
     define_import_commands();
     define_fleet_commands();
     define_inspection_commands(runtime);
+    define_graph_commands();
     define_access_commands();
     define_token_commands();
     define_login_commands();
@@ -92,7 +94,8 @@ private:
     command.add_option("--data-dir", local_root_, "Where the node keeps everything")
         ->type_name("DIR");
     return *command.callback([this, run = std::move(run)] {
-      chosen_ = run;
+      // A command's callback comes after that of its subcommand.
+      chosen_ = chosen_ ? chosen_ : run;
       data_root_ = local_root_.value_or(data_root_);
     });
   }
@@ -145,6 +148,8 @@ private:
               "Seconds until an unused HTTP session ends", 365 * 24 * 3600);
     add_count("--audit-days", settings_.audit_days, "How long audit records are kept", 100 * 365);
     add_count("--audit-mib", settings_.audit_mib, "How many MiB of them are kept", 1 << 20);
+    add_count("--graph-days", settings_.graph_days, "How long the graph's past is kept", 100 * 365);
+    add_count("--graph-mib", settings_.graph_mib, "How many MiB of it are kept", 1 << 20);
     auto* const key = command.add_option("--tls-key", settings_.tls_key, "The certificate's key")
                           ->type_name("FILE");
     key->needs(
@@ -286,6 +291,61 @@ private:
         ->required();
   }
 
+  void define_graph_commands() {
+    using enum graph_question;
+    auto& graph =
+        define_graph_query(app_, nodes, "graph", "Show what leads from agents to devices");
+    add_parameter(graph, "--type", "Only these types, with commas");
+    add_parameter(graph, "--health", "Only nodes with this health");
+    add_parameter(graph, "-q", "Only nodes with this in their id or label");
+    graph.require_subcommand(0, 1);
+
+    auto& near =
+        define_graph_query(graph, neighbors, "neighbors", "Show what is near a node or tool");
+    near.add_option("id", graph_.subject)->required();
+    add_parameter(near, "--depth", "How many edges far; the default is 1")
+        ->check(CLI::Range(std::size_t{1}, limits::graph_depth));
+    add_parameter(near, "--direction", "Along which edges")
+        ->check(CLI::IsMember({"both", "in", "out"}));
+    auto& way =
+        define_graph_query(graph, path, "path", "Show the way from a node or tool to a node");
+    add_parameter(way, "from", "")->required();
+    add_parameter(way, "to", "")->required();
+    define_graph_query(graph, blast_radius, "blast-radius", "Show what breaks if a node fails")
+        .add_option("id", graph_.subject)
+        ->required();
+    auto& changes = define_graph_query(graph, diff, "diff", "Show what has changed");
+    add_parameter(changes, "from", "A time, or an age such as 1h")->required();
+    add_parameter(changes, "to", "The same; the default is now");
+    define_graph_query(graph, stream, "watch", "Show the graph, and then each change");
+  }
+
+  CLI::App& define_graph_query(CLI::App& parent, graph_question question, const std::string& name,
+                               const std::string& help) {
+    auto& command = define_report(parent, name, help, [this, question](const context& given) {
+      return commands::graph(given, question, graph_);
+    });
+    if (question == graph_question::stream)
+      return command;
+    add_parameter(command, "--min-confidence", "Leave out weaker edges")
+        ->check(CLI::Range(0.0, 1.0));
+    if (question == graph_question::diff)
+      return command;
+    add_parameter(command, "--at", "As it was at this time, or so long ago: 15m, 12h");
+    command.add_option("--format", graph_.format, "Print a diagram")
+        ->check(CLI::IsMember({"tree", "dot", "mermaid"}))
+        ->excludes("--json");
+    return command;
+  }
+
+  /// An option that is passed on under its own name.
+  CLI::Option* add_parameter(CLI::App& command, const std::string& name, const std::string& help) {
+    auto key = name.substr(name.find_first_not_of('-'));
+    std::ranges::replace(key, '-', '_');
+    return command.add_option_function<std::string>(
+        name, [this, key](const std::string& value) { graph_.query[key] = value; }, help);
+  }
+
   void define_access_commands() {
     define_report(app_, "profiles", "Show the profiles", commands::profiles);
     auto& approve = define_named(app_, "approve", "Serve a pinned server's new or changed tools",
@@ -389,6 +449,7 @@ private:
   std::string principal_;
   std::optional<std::string> lifetime_;
   commands::audit_options audit_;
+  commands::graph_options graph_;
   bool with_secrets_ = false;
   bool with_payloads_ = false;
   bool follows_ = false;

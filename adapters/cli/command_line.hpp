@@ -30,11 +30,13 @@ struct node_settings {
   int audit_days = limits::audit_days;
   int audit_mib = limits::audit_mebibytes;
   std::string tools{to_string(tool_mode::automatic)};
+  int graph_days = limits::graph_days;
+  int graph_mib = limits::graph_mebibytes;
 };
 BOOST_DESCRIBE_STRUCT(node_settings, (),
                       (listen, public_url, secret_key_file, anonymous, allow_plain_http,
                        max_children, max_principal_children, session_idle_s, tls_cert, tls_key,
-                       oidc, audit_days, audit_mib, tools))
+                       oidc, audit_days, audit_mib, tools, graph_days, graph_mib))
 
 struct serve_order {
   data_directory files;

@@ -1,5 +1,6 @@
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
 #include "adapters/server/rest_input.hpp"
 
@@ -22,11 +23,14 @@ std::string body_for(const import_servers& order) {
   json::object profiles;
   for (const auto& rules : order.profiles)
     profiles[rules.name] = write_profile(rules);
-  return json::serialize(json::object{{"source", order.source},
-                                      {"profiles", std::move(profiles)},
-                                      {"prune", order.prune},
-                                      {"unreadable", json::value_from(order.unreadable)},
-                                      {"servers", std::move(servers)}});
+  json::object body{{"source", order.source},
+                    {"profiles", std::move(profiles)},
+                    {"prune", order.prune},
+                    {"unreadable", json::value_from(order.unreadable)},
+                    {"servers", std::move(servers)}};
+  if (order.declared)
+    write_inventory(body, *order.declared, secrets::revealed);
+  return json::serialize(body);
 }
 
 /// Follows the servers that a command has registered until each has listed or failed.
@@ -49,13 +53,8 @@ public:
       }
       outcomes_.push_back(outcome);
     }
-    for (const auto& outcome : report.at("profiles").as_array()) {
-      const auto cause = text_at(outcome, "/error/message");
-      has_refusals_ = has_refusals_ || !cause.empty();
-      say(fmt::format("profile {}: {}{}{}", text_at(outcome, "/id"), text_at(outcome, "/action"),
-                      cause.empty() ? "" : ": ", cause));
-      profiles_.push_back(outcome);
-    }
+    note_others(report.at("profiles").as_array(), "profile ", profiles_);
+    note_others(report.at("declared").as_array(), "", declared_);
   }
 
   void note_invalid(const skipped_entry& skipped) {
@@ -86,6 +85,16 @@ public:
   }
 
 private:
+  void note_others(const json::array& outcomes, std::string_view noun, json::array& noted) {
+    for (const auto& outcome : outcomes) {
+      const auto cause = text_at(outcome, "/error/message");
+      has_refusals_ = has_refusals_ || !cause.empty();
+      say(fmt::format("{}{}: {}{}{}", noun, text_at(outcome, "/id"), text_at(outcome, "/action"),
+                      cause.empty() ? "" : ": ", cause));
+      noted.push_back(outcome);
+    }
+  }
+
   void note_states(const json::value& fleet) {
     std::map<std::string, std::size_t> still_awaited;
     for (const auto& server : fleet.at("servers").as_array()) {
@@ -124,6 +133,7 @@ private:
       terminal::remark("note: " + notice);
     if (command_.as_json) {
       fleet.as_object()["profiles"] = std::move(profiles_);
+      fleet.as_object()["declared"] = std::move(declared_);
       fleet.as_object()["servers"] = std::move(outcomes_);
       terminal::json(fleet);
     }
@@ -132,12 +142,13 @@ private:
   }
 
   void say(const std::string& line) const {
-    (command_.as_json ? terminal::remark : terminal::say)(line);
+    command_.as_json ? terminal::remark(line) : terminal::say(line);
   }
 
   const context& command_;
   json::array outcomes_;
   json::array profiles_;
+  json::array declared_;
   /// From a server's id to its place among the outcomes.
   std::map<std::string, std::size_t> awaited_;
   bool has_refusals_ = false;
@@ -167,7 +178,7 @@ outcome<std::vector<client_config>> read_files(const import_options& options) {
 }
 
 import_servers order_for(const client_config& file, bool prune) {
-  import_servers order{file.source, file.entries, prune, {}, file.profiles};
+  import_servers order{file.source, file.entries, prune, {}, file.profiles, false, file.declared};
   for (const auto& skipped : file.skipped)
     if (skipped.reason == skip_reason::invalid)
       order.unreadable.push_back(server_id(skipped.name, skipped.workspace));

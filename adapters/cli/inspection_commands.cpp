@@ -18,8 +18,13 @@ std::string age_of(const json::value& event) {
 void print_tree(const json::array& actors) {
   std::vector<std::vector<std::string>> rows{
       {"ACTOR", "STATE", "MAILBOX", "MESSAGES", "CALLS", "RESTARTS", "PID", "FOR", "LAST ERROR"}};
+  // Groups come last, below the graph, which is the last of the supervisor's.
+  const auto is_last = [&](const json::value& actor) {
+    return &actor == &actors.back() || actor.at("kind") == "graph";
+  };
   for (const auto& actor : actors) {
-    const auto* const branch = &actor == &actors.back() ? "`- " : "|- ";
+    const auto branch = fmt::format("{}{}", actor.at("kind") == "group" ? "   " : "",
+                                    is_last(actor) ? "`- " : "|- ");
     auto& row = rows.emplace_back();
     row.push_back((actor.at("parent").is_null() ? "" : branch) + text_at(actor, "/id"));
     for (const auto* member : {"/state", "/mailbox", "/messages", "/open_calls", "/restarts",

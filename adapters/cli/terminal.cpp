@@ -3,6 +3,7 @@
 #include "adapters/system/descriptor.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/json_reader.hpp"
+#include "messages/wire/raw_json.hpp"
 
 #include <boost/json.hpp>
 #include <fmt/format.h>
@@ -44,10 +45,46 @@ void indent_value(raw::reader& source, std::string& out, std::size_t depth) {
   out += opening == '{' ? '}' : ']';
 }
 
+/// Boost.JSON would write 0.3 as 3E-1.
+void write_value(const boost::json::value& value, std::string& out) {
+  const auto separate = [&] { out += out.back() == '{' || out.back() == '[' ? "" : ","; };
+  if (value.is_object()) {
+    out += '{';
+    for (const auto& [key, member] : value.get_object()) {
+      separate();
+      write_value(member, out.append(raw::quote(key)).append(":"));
+    }
+    out += '}';
+  } else if (value.is_array()) {
+    out += '[';
+    for (const auto& element : value.get_array()) {
+      separate();
+      write_value(element, out);
+    }
+    out += ']';
+  } else {
+    out += value.is_double() ? fmt::format("{:.15g}", value.get_double())
+                             : boost::json::serialize(value);
+  }
+}
+
+std::string text_of(const boost::json::value& value) {
+  std::string text;
+  write_value(value, text);
+  return text;
+}
+
 } // namespace
 
 void say(std::string_view line) {
   print(printable(line) + "\n");
+}
+
+void say(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const auto& line : lines)
+    text.append(printable(line)).append("\n");
+  print(text);
 }
 
 void remark(std::string_view line) {
@@ -76,11 +113,11 @@ void json(std::string_view text) {
 }
 
 void json(const boost::json::value& value) {
-  json(std::string_view{boost::json::serialize(value)});
+  json(std::string_view{text_of(value)});
 }
 
 void json_line(const boost::json::value& value) {
-  print(boost::json::serialize(value) + "\n");
+  print(text_of(value) + "\n");
 }
 
 void clear() {

@@ -12,6 +12,7 @@ namespace fleetgate::terminal {
 
 /// A line on standard output.
 void say(std::string_view line);
+void say(const std::vector<std::string>& lines);
 
 /// A line on standard error, for progress and for what went wrong.
 void remark(std::string_view line);

@@ -5,8 +5,11 @@
 #include "adapters/config/entry_form.hpp"
 #include "adapters/config/file_layout.hpp"
 #include "adapters/config/files.hpp"
+#include "adapters/config/inventory_form.hpp"
+#include "adapters/config/launch_paths.hpp"
 #include "adapters/config/profile_form.hpp"
 #include "adapters/config/runners.hpp"
+#include "adapters/config/variables.hpp"
 #include "messages/text.hpp"
 
 #include <boost/system/result.hpp>
@@ -26,7 +29,7 @@ constexpr word_list client_only_keys{
     "transportType trust version"};
 /// Keys that are spelt right, but that Fleetgate does not act on, or not in every entry.
 constexpr word_list inactive_keys{
-    "ca_file binds auth oauth scopes headersHelper sandbox sandboxEnabled tools oauth.enabled "
+    "ca_file auth oauth scopes headersHelper sandbox sandboxEnabled tools oauth.enabled "
     "oauth.callbackPort oauth.redirectUri oauth.authorizationUrl oauth.tokenUrl "
     "oauth.authServerMetadataUrl oauth.audiences "
     "command args cwd env envFile env_vars url headers tool_timeout_sec startup_timeout_sec"};
@@ -136,15 +139,33 @@ void read_group(client_config& result, const document& file, const server_group&
   }
 }
 
+std::optional<failure> repetition_in(const document& file, std::string_view key) {
+  for (const auto& repeated : file.repeated)
+    if (repeated.front() == key)
+      return failure{.message = fmt::format(R"("{}" appears twice in "{}"; merge the two)",
+                                            printable(repeated.back()), key)};
+  return std::nullopt;
+}
+
 outcome<std::vector<profile>> profiles_in(const document& file) {
   // Codex has "profiles" of its own, which are no business of ours.
   if (!member(file.root, {"mcp_servers"}).is_null())
     return std::vector<profile>{};
-  for (const auto& repeated : file.repeated)
-    if (repeated.front() == "profiles")
-      return failure{.message = fmt::format(R"("{}" appears twice in "profiles"; merge the two)",
-                                            printable(repeated.back()))};
+  if (auto problem = repetition_in(file, "profiles"))
+    return *problem;
   return read_profiles(member(file.root, {"profiles"}));
+}
+
+outcome<inventory_ptr> inventory_in(const document& file, const entry_origin& origin) {
+  for (const auto* key : {"services", "devices"})
+    if (auto problem = repetition_in(file, key))
+      return *problem;
+  const auto expand = [&](const std::string& text) { return expand_variables(text, origin); };
+  const auto find = [&](const std::string& text) -> outcome<std::string> {
+    const auto path = expand(text);
+    return path ? locate(*path, origin).string() : path;
+  };
+  return read_inventory(file.root, {expand, find});
 }
 
 } // namespace
@@ -164,7 +185,10 @@ outcome<client_config> read_client_config(const std::filesystem::path& file,
   auto profiles = config::profiles_in(*document);
   if (!profiles)
     return invalid(profiles.error().message);
-  if (groups.empty() && !config::member(document->root, {"profiles"}).is_object())
+  const auto has = [&](const char* key) {
+    return config::member(document->root, {key}).is_object();
+  };
+  if (groups.empty() && !has("profiles") && !has("services") && !has("devices"))
     return invalid(R"(no servers found; expected the key "mcpServers", "servers", )"
                    R"("context_servers" or "mcp_servers" at the top of the file)");
   const config::entry_origin origin{.surroundings = surroundings,
@@ -172,9 +196,13 @@ outcome<client_config> read_client_config(const std::filesystem::path& file,
                                     .folder = path.parent_path(),
                                     .project = config::project_of(path, surroundings),
                                     .input_defaults = config::input_defaults(document->root)};
+  const auto declared = config::inventory_in(*document, origin);
+  if (!declared)
+    return invalid(declared.error().message);
   client_config result{.source = config::real_path(path),
                        .notices = config::file_notices(document->root),
-                       .profiles = std::move(*profiles)};
+                       .profiles = std::move(*profiles),
+                       .declared = *declared};
   for (const auto& group : groups) {
     if (const auto cause = config::check_group(*document, group))
       return invalid(*cause);

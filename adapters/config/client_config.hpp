@@ -2,6 +2,7 @@
 
 #include "adapters/config/surroundings.hpp"
 #include "messages/failure.hpp"
+#include "messages/inventory.hpp"
 #include "messages/profile.hpp"
 #include "messages/registration.hpp"
 
@@ -34,6 +35,8 @@ struct client_config {
   /// What was ignored and the user should hear of.
   std::vector<std::string> notices;
   std::vector<profile> profiles;
+  /// Null if it has no services or devices.
+  inventory_ptr declared;
 };
 
 /// Reads a fleet file or any known client's config, as docs/import.md describes. It fails only if

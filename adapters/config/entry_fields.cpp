@@ -77,6 +77,16 @@ std::optional<std::size_t> entry_fields::count(std::string_view key, std::size_t
   return static_cast<std::size_t>(number);
 }
 
+std::optional<double> entry_fields::fraction(std::string_view key) {
+  const auto* value = take(key);
+  if (value == nullptr)
+    return std::nullopt;
+  const auto number = to_number<double>(scalar_text(*value).value_or("")).value_or(-1);
+  if (std::isnan(number) || number < 0 || number > 1)
+    return reject(key, "a number from 0 to 1");
+  return std::round(number * 1000) / 1000;
+}
+
 std::optional<milliseconds> entry_fields::duration(std::string_view key, milliseconds unit) {
   const auto* value = take(key);
   if (value == nullptr)

@@ -28,12 +28,17 @@ public:
   std::optional<std::string> text(std::string_view key);
   std::optional<bool> flag(std::string_view key);
   std::optional<std::size_t> count(std::string_view key, std::size_t most);
+  /// From 0 to 1, to three places.
+  std::optional<double> fraction(std::string_view key);
   std::optional<milliseconds> duration(std::string_view key, milliseconds unit);
   /// In these two, numbers and booleans read as their text.
   std::optional<std::vector<std::string>> list(std::string_view key);
   secret_map map(std::string_view key);
   /// A list of strings, or one string, split at spaces.
   std::vector<std::string> words(std::string_view key);
+
+  /// Of any type. Null if there is none.
+  const boost::json::value* take(std::string_view key);
 
   /// If this member is an object, its members can then be read as "KEY.NAME".
   void unfold(std::string_view key);
@@ -46,7 +51,6 @@ public:
   [[nodiscard]] std::vector<std::string> unread_keys() const;
 
 private:
-  const boost::json::value* take(std::string_view key);
   std::nullopt_t reject(std::string_view key, std::string_view expected);
 
   boost::json::object members_;

@@ -1,5 +1,6 @@
 #include "adapters/config/entry_form.hpp"
 
+#include "adapters/config/inventory_form.hpp"
 #include "adapters/config/word_list.hpp"
 
 #include <boost/algorithm/string.hpp>
@@ -101,6 +102,7 @@ server_settings read_settings(entry_fields& fields) {
   settings.max_concurrency =
       fields.count("max_concurrency", limits::open_requests).value_or(settings.max_concurrency);
   read_tool_lists(settings, fields);
+  settings.binds = read_binds(fields, "binds");
   return settings;
 }
 

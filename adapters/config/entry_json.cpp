@@ -85,13 +85,6 @@ void write_launch(json::object& out, const remote_launch& remote, secrets shown)
     out["oauth"] = write_oauth(remote.oauth, shown);
 }
 
-/// Whole seconds are written as an integer, since Boost.JSON writes 30.0 as 3E1.
-json::value in_seconds(milliseconds length) {
-  if (length % seconds{1} == milliseconds::zero())
-    return length / seconds{1};
-  return std::chrono::duration<double>{length}.count();
-}
-
 void write_settings(json::object& out, const server_settings& settings) {
   const server_settings defaults;
   if (settings.prefix)
@@ -116,6 +109,8 @@ void write_settings(json::object& out, const server_settings& settings) {
     out["pin"] = true;
   if (!settings.description.empty())
     out["description"] = settings.description;
+  if (!settings.binds.empty())
+    out["binds"] = json::value_from(settings.binds);
   if (settings.enabled_tools)
     out["enabled_tools"] = json::value_from(*settings.enabled_tools);
   if (!settings.disabled_tools.empty())
@@ -123,6 +118,12 @@ void write_settings(json::object& out, const server_settings& settings) {
 }
 
 } // namespace
+
+json::value in_seconds(milliseconds length) {
+  if (length % seconds{1} == milliseconds::zero())
+    return length / seconds{1};
+  return std::chrono::duration<double>{length}.count();
+}
 
 json::object write_entry(const server_entry& entry, secrets shown) {
   json::object out;

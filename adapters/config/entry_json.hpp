@@ -20,4 +20,7 @@ boost::json::object write_entry(const server_entry& entry, secrets shown);
 /// The inverse of `write_entry`. It expands nothing, looks at no file, and refuses unknown keys.
 outcome<server_entry> read_entry(std::string name, const boost::json::object& entry);
 
+/// Whole seconds are written as an integer, since Boost.JSON writes 30.0 as 3E1.
+boost::json::value in_seconds(milliseconds length);
+
 } // namespace fleetgate

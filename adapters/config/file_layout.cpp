@@ -75,9 +75,6 @@ std::map<std::string, std::string, std::less<>> input_defaults(const json::value
 
 std::vector<std::string> file_notices(const json::value& root) {
   std::vector<std::string> notices;
-  for (const auto* key : {"services", "devices"})
-    if (!member(root, {key}).is_null())
-      notices.push_back(fmt::format("\"{}\" is ignored: this version does not act on it", key));
   for (const auto& project : object_at(root, {"projects"}))
     for (const auto& server : object_at(root, {"mcpServers"}))
       if (lists(project.value(), {"disabledMcpServers"}, server.key()))

@@ -29,6 +29,8 @@ outcome<profile> read_profile(const std::string& name, const json::value& declar
   if (!is_plain_name(name))
     return failure{.message = fmt::format("its name takes 1 to {} letters, digits and _ - . @",
                                           limits::plain_name_length)};
+  if (name == owner_principal)
+    return failure{.message = "this name is reserved"};
   if (!declared.is_object())
     return failure{.message = "it must be an object"};
   config::entry_fields fields{declared.get_object()};

@@ -43,7 +43,7 @@ public:
 
   void on_body(std::string_view piece) override {
     body_ += piece;
-    if (body_.size() > limits::fetched_bytes)
+    if (body_.size() > order_.most_bytes)
       on_failure("its answer is too large", true);
   }
 
@@ -55,8 +55,8 @@ public:
 
   void on_failure(const std::string& cause, bool /*was_sent*/) override {
     abort();
-    finish(
-        failure{failure_code::child_unavailable, fmt::format("{}: {}", authority_, cause), true});
+    finish(failure{failure_code::child_unavailable,
+                   order_.socket.empty() ? fmt::format("{}: {}", authority_, cause) : cause, true});
   }
 
 private:
@@ -85,6 +85,7 @@ void fetch(client& connections, fetch_order order, handler done) {
   auto origin = origin_of(*url);
   origin.ca_file = order.ca_file;
   origin.public_only = order.public_only;
+  origin.socket = order.socket;
   const auto request = std::make_shared<json_fetch>(*url, std::move(order), std::move(done));
   after(connections.io(), limits::fetch_time, [late = std::weak_ptr{request}] {
     if (const auto open = late.lock())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/http/client.hpp"
+#include "messages/limits.hpp"
 #include "messages/secret.hpp"
 
 #include <boost/json/value.hpp>
@@ -20,6 +21,9 @@ struct fetch_order {
   secret authorization;
   /// The body may be a stream with no end, and is of no interest.
   bool wants_head_alone = false;
+  /// See `network_origin`.
+  std::string socket;
+  std::size_t most_bytes = limits::fetched_bytes;
 };
 
 struct fetched {

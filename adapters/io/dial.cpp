@@ -2,6 +2,7 @@
 
 #include "adapters/io/address_class.hpp"
 #include "adapters/io/stream_channel.hpp"
+#include "adapters/system/unix_socket.hpp"
 
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
@@ -55,6 +56,8 @@ public:
       if (!cancelled)
         self->fail(fmt::format("no connection within {} s", limits::connect_time.count()));
     });
+    if (!target_.socket.empty())
+      return connect_locally();
     error_code is_name;
     const auto address = asio::ip::make_address(target_.host, is_name);
     is_address_ = !is_name;
@@ -66,6 +69,20 @@ public:
   }
 
 private:
+  /// Off the loop, as it blocks while the listener's queue is full.
+  void connect_locally() {
+    const auto connect = [this] {
+      local_ = connect_to_unix_socket(target_.socket);
+      unresolved_ = {errno, boost::system::system_category()};
+    };
+    offload(io_, connect, [self = shared_from_this()] {
+      if (self->local_)
+        self->finish(open_pipe(self->io_, std::move(self->local_)));
+      else
+        self->fail(self->unresolved_.message());
+    });
+  }
+
   /// Runs off the loop.
   void prepare() {
     if (target_.uses_tls)
@@ -140,6 +157,7 @@ private:
   std::vector<tcp::endpoint> endpoints_;
   error_code unresolved_;
   tcp_socket socket_;
+  descriptor local_;
   std::shared_ptr<asio::ssl::context> context_;
   std::optional<asio::ssl::stream<tcp_socket>> tls_;
   asio::steady_timer deadline_;
@@ -149,6 +167,14 @@ private:
 
 void dial(io_context& io, network_origin target, std::function<void(outcome<channel_ptr>)> done) {
   std::make_shared<dialer>(io, std::move(target), std::move(done))->start();
+}
+
+std::vector<std::string> resolve(io_context& io, const std::string& host) {
+  std::vector<std::string> addresses;
+  error_code gives_none;
+  for (const auto& entry : tcp::resolver{io}.resolve(host, "", gives_none))
+    addresses.push_back(entry.endpoint().address().to_string());
+  return addresses;
 }
 
 } // namespace fleetgate

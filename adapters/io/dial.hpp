@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace fleetgate {
 
@@ -19,6 +20,8 @@ struct network_origin {
   /// Whether to refuse a name that leads to any but public addresses. The connection goes to the
   /// very addresses that were checked, so a name cannot change its mind in between.
   bool public_only = false;
+  /// If set, the connection goes to this Unix socket instead.
+  std::string socket;
 
   auto operator<=>(const network_origin&) const = default;
 };
@@ -26,5 +29,8 @@ struct network_origin {
 /// Resolves, connects, and with TLS verifies the certificate and its name against the system's
 /// authorities, or those in SSL_CERT_FILE. A failure's message is the cause alone.
 void dial(io_context& io, network_origin target, std::function<void(outcome<channel_ptr>)> done);
+
+/// The addresses of a name, as text. It blocks.
+std::vector<std::string> resolve(io_context& io, const std::string& host);
 
 } // namespace fleetgate

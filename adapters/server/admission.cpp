@@ -22,7 +22,7 @@ std::string_view path_of(const http::head& request) {
 std::optional<endpoint> endpoint_of(std::string_view path) {
   if (path == "/mcp" || path == "/mcp/")
     return endpoint::mcp;
-  if (path.starts_with("/api/"))
+  if (path.starts_with("/api/") || path == "/graph" || path.starts_with("/graph/"))
     return endpoint::api;
   if (path.starts_with(oauth::link_path) || path == oauth::callback_path ||
       path == oauth::document_path)

@@ -312,17 +312,24 @@ private:
   }
 
   void carry_out(const intent::follow& order) {
-    repeat_at_ = never;
     if (!is_still_proved())
       return hang_up();
-    tell(gate_->supervisor, control_request{caller(), order.command, self()});
+    // A reader that lags gets fewer reports, and not a backlog of them.
+    const bool lags = stream_->backlog() > limits::pipelined_backlog_bytes;
+    repeat_at_ = lags ? now() + limits::watch_interval : never;
+    if (lags)
+      wake_by(repeat_at_);
+    else
+      tell(gate_->supervisor, control_request{caller(), order.command, self()});
   }
 
   void send_next(intent::follow& order, const control_report& report) {
-    reply_.send_event(splice{order.describe(report, order.command)}, {});
-    // A reader that lags gets fewer reports, and not a backlog of them.
-    const bool lags = stream_->backlog() > limits::pipelined_backlog_bytes;
-    repeat_at_ = now() + (lags ? limits::log_wait : order.pause);
+    const auto events = order.describe(report, order.command);
+    if (events.empty())
+      reply_.send_heartbeat();
+    for (const auto& [name, id, data] : events)
+      reply_.send_event(splice{} << data, id, name);
+    repeat_at_ = now() + order.pause;
     wake_by(repeat_at_);
   }
 

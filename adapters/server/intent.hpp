@@ -55,8 +55,9 @@ struct control {
 /// Ask the supervisor again and again, and send each report as an event.
 struct follow {
   control_command command;
-  /// Gives the event, or nothing if there is no news, and moves the command on to the next.
-  std::string (*describe)(const control_report& report, control_command& command) = nullptr;
+  /// Gives the events, if there is any news, and moves the command on to the next.
+  std::vector<stream_event> (*describe)(const control_report& report,
+                                        control_command& command) = nullptr;
   milliseconds pause{};
 };
 

@@ -51,11 +51,11 @@ void response::send_problem(int status, const failure& problem) {
   send(status, "application/problem+json", splice{boost::json::serialize(body)});
 }
 
-void response::send_event(const splice& message, std::string_view id) {
+void response::send_event(const splice& message, std::string_view id, std::string_view name) {
   if (id.empty() && message.empty())
     return send_heartbeat();
-  write_chunk(id.empty() ? "event: message\ndata: "
-                         : fmt::format("event: message\nid: {}\ndata: ", id),
+  write_chunk(fmt::format("event: {}\n{}{}{}data: ", name, id.empty() ? "" : "id: ", id,
+                          id.empty() ? "" : "\n"),
               message, "\n\n");
 }
 

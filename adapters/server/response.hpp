@@ -33,7 +33,7 @@ public:
   void send_problem(int status, const failure& problem);
 
   /// These begin an event stream if none has begun.
-  void send_event(const splice& message, std::string_view id);
+  void send_event(const splice& message, std::string_view id, std::string_view name = "message");
   void send_heartbeat();
   void end_stream();
 

@@ -2,6 +2,7 @@
 
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/authenticator.hpp"
+#include "adapters/server/graph_endpoint.hpp"
 #include "adapters/server/rest_input.hpp"
 #include "adapters/server/rest_output.hpp"
 #include "adapters/system/files.hpp"
@@ -24,23 +25,7 @@ namespace {
 
 namespace json = boost::json;
 
-struct rest_call {
-  /// What `*` in the route's path stands for.
-  std::string name;
-  /// The query's `directory`, from which names are looked up and in which tools work.
-  std::string directory;
-  boost::urls::params_view query;
-  const std::string& body;
-  const data_directory& files;
-  const verified_caller& caller;
-
-  [[nodiscard]] std::string parameter(std::string_view key) const {
-    const auto found = query.find(key);
-    return found == query.end() ? "" : (*found).value;
-  }
-};
-
-using plan = outcome<intent::any>;
+using plan = rest_plan;
 
 template <class Report>
 plan report(control_command command) {
@@ -190,6 +175,13 @@ plan manage_login(const rest_call& call) {
 
 // -- Inspection -----------------------------------------------------------------------------------
 
+/// No text is no news.
+std::vector<stream_event> as_events(std::string text) {
+  if (text.empty())
+    return {};
+  return {{"message", {}, bytes{std::move(text)}}};
+}
+
 plan show_log(const rest_call& call) {
   const auto after = call.parameter("after");
   const report_log order{{call.name, call.directory}, to_number<std::uint64_t>(after)};
@@ -198,13 +190,12 @@ plan show_log(const rest_call& call) {
                    R"("after" must be the "next" of an earlier answer)"};
   if (call.parameter("follow") != "true")
     return report<log_report>(order);
-  return intent::any{intent::follow{order, [](const control_report& answer, control_command& next) {
-                                      const auto& log = std::get<log_report>(answer);
-                                      std::get<report_log>(next).after = log.next;
-                                      return log.lines.empty()
-                                                 ? std::string{}
-                                                 : json::serialize(rest::describe(log));
-                                    }}};
+  return intent::any{intent::follow{
+      order, [](const control_report& answer, control_command& next) {
+        const auto& log = std::get<log_report>(answer);
+        std::get<report_log>(next).after = log.next;
+        return as_events(log.lines.empty() ? "" : json::serialize(rest::describe(log)));
+      }}};
 }
 
 plan show_actors(const rest_call& call) {
@@ -212,8 +203,8 @@ plan show_actors(const rest_call& call) {
     return report<actor_report>(report_actors{call.name});
   return intent::any{intent::follow{report_actors{call.name},
                                     [](const control_report& answer, control_command&) {
-                                      return json::serialize(
-                                          rest::describe(std::get<actor_report>(answer)));
+                                      return as_events(json::serialize(
+                                          rest::describe(std::get<actor_report>(answer))));
                                     },
                                     limits::watch_interval}};
 }
@@ -234,8 +225,8 @@ plan show_audit(const rest_call& call) {
                                       auto& wanted = std::get<report_audit>(next).query;
                                       wanted.after = page.next;
                                       wanted.limit = limits::largest_audit_page;
-                                      return page.records.empty() ? std::string{}
-                                                                  : rest::describe(page);
+                                      return as_events(page.records.empty() ? ""
+                                                                            : rest::describe(page));
                                     },
                                     limits::audit_pause}};
 }
@@ -256,6 +247,11 @@ struct route_entry {
 
 using call = const rest_call&;
 using enum control_role;
+
+template <graph_question Question>
+plan ask_graph(call asked) {
+  return rest::ask_graph(asked, Question);
+}
 
 constexpr auto routes = std::to_array<route_entry>({
     {"GET", "routes", views, list_routes},
@@ -318,6 +314,14 @@ constexpr auto routes = std::to_array<route_entry>({
      [](call asked) {
        return report_catalog_as(revoke_token{asked.name}, 200, rest::describe_tokens);
      }},
+    {"GET", "graph", views, ask_graph<graph_question::nodes>},
+    {"GET", "graph/nodes/*/neighbors", views, ask_graph<graph_question::neighbors>},
+    {"GET", "graph/nodes/*/blast-radius", views, ask_graph<graph_question::blast_radius>},
+    {"GET", "graph/path", views, ask_graph<graph_question::path>},
+    {"GET", "graph/diff", views, ask_graph<graph_question::diff>},
+    {"GET", "graph/stream", views, ask_graph<graph_question::stream>},
+    {"PUT", "graph/regions/*", administers, rest::put_region},
+    {"DELETE", "graph/regions/*", administers, rest::delete_region},
     {"POST", "stop", administers, stop},
     {"POST", "trace", administers,
      [](call asked) { return plan{intent::record{asked.parameter("payloads") == "true"}}; }, true},
@@ -338,9 +342,11 @@ plan list_routes(const rest_call& /*call*/) {
       report_readiness{}, [](response& reply, const auto&) {
         json::array listed;
         for (const auto& entry : routes)
-          listed.push_back(json::object{{"method", entry.method},
-                                        {"path", fmt::format("/api/{}", entry.path)},
-                                        {"needs", needs_of(entry)}});
+          listed.push_back(json::object{
+              {"method", entry.method},
+              {"path",
+               fmt::format("{}/{}", entry.path.starts_with("graph") ? "" : "/api", entry.path)},
+              {"needs", needs_of(entry)}});
         reply.send_json(200, json::object{{"routes", std::move(listed)}});
       }}};
 }
@@ -368,13 +374,16 @@ intent::any read_rest_request(const http::head& request, const std::string& body
   const auto url = boost::urls::parse_origin_form(request.target);
   if (!url)
     return refuse({failure_code::invalid_input, "Percent-encode the path and the query"});
-  rest_call asked{
-      .query = url->params(), .body = body, .files = files, .caller = proved.caller.value()};
-  std::vector<std::string> segments{std::next(url->segments().begin()), url->segments().end()};
-  if (segments.size() > 1) {
-    asked.name = segments[1];
-    segments[1].assign(1, '*');
-  }
+  rest_call asked{.query = url->params(),
+                  .head = request,
+                  .body = body,
+                  .files = files,
+                  .caller = proved.caller.value()};
+  std::vector<std::string> segments{url->segments().begin(), url->segments().end()};
+  if (segments.front() == "api")
+    segments.erase(segments.begin());
+  if (const std::size_t place = segments.front() == "graph" ? 2 : 1; segments.size() > place)
+    asked.name = std::exchange(segments[place], std::string(1, '*'));
   const auto path = fmt::to_string(fmt::join(segments, "/"));
   auto directory = rest::read_directory(asked.parameter("directory"));
   if (!directory)

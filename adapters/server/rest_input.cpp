@@ -1,6 +1,7 @@
 #include "adapters/server/rest_input.hpp"
 
 #include "adapters/config/entry_json.hpp"
+#include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
 #include "adapters/config/surroundings.hpp"
 #include "messages/own_json.hpp"
@@ -119,6 +120,10 @@ outcome<import_servers> read_import(std::string_view body) {
       .unreadable = fields.take<names>("unreadable", "an array of strings").value_or(names{})};
   order.profiles = fields.unwrap(
       read_profiles(fields.take<json::value>("profiles", "an object").value_or(json::value())));
+  json::object declared;
+  for (const auto* key : {"services", "devices"})
+    declared[key] = fields.take<json::value>(key, "an object").value_or(json::value());
+  order.declared = fields.unwrap(read_inventory(std::move(declared)));
   for (auto& server : fields.take<json::array>("servers", "an array").value_or(json::array{}))
     order.entries.push_back(fields.unwrap(read_server(form{std::move(server)})));
   return fields.finish(std::move(order));

@@ -1,5 +1,6 @@
 #include "adapters/server/rest_output.hpp"
 
+#include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
 #include "messages/access.hpp"
 #include "messages/text.hpp"
@@ -29,7 +30,8 @@ json::object describe(const actor_status& status, time_point taken) {
       {"last_error", fleetgate::describe(status.last_error)},
       {"pid", status.process != 0 ? json::value(status.process) : json::value()}};
   if (status.parent != 0)
-    described["parent"] = fmt::format("supervisor-{}", status.parent);
+    described["parent"] =
+        fmt::format("{}-{}", status.kind == "group" ? "graph" : "supervisor", status.parent);
   auto& events = described["events"].emplace_array();
   for (const auto& [time, text] : status.events)
     events.push_back(json::object{{"age_ms", (taken - time) / milliseconds{1}}, {"event", text}});
@@ -50,8 +52,9 @@ json::object describe(const refresh_report& refreshed) {
 
 json::object describe(const import_report& imported) {
   auto described = describe(imported.stamp);
-  for (const auto& [key, outcomes] :
-       {std::pair{"servers", &imported.outcomes}, {"profiles", &imported.profiles}}) {
+  for (const auto& [key, outcomes] : {std::pair{"servers", &imported.outcomes},
+                                      {"profiles", &imported.profiles},
+                                      {"declared", &imported.declared}}) {
     auto& listed = described[key].emplace_array();
     for (const auto& [id, action, problem] : *outcomes)
       listed.push_back(json::object{{"id", id},
@@ -135,6 +138,8 @@ json::object export_fleet(const snapshot& catalog, secrets shown) {
   }
   for (const auto& [name, rules] : catalog.profiles)
     object_at(fleet, "profiles")[name] = write_profile(*rules);
+  for (const auto& [file, declared] : catalog.inventories)
+    write_inventory(fleet, *declared, shown);
   return fleet;
 }
 

@@ -18,6 +18,20 @@ failure unreadable(std::string_view cause) {
   return {failure_code::store_unavailable, fmt::format("cannot read the store: {}", cause)};
 }
 
+/// `decode` gets each key without its prefix, and throws if the record is damaged.
+std::optional<failure> read_table(const record_store& records, std::string_view prefix,
+                                  const record_store::visitor& decode) {
+  std::optional<failure> damage;
+  const auto unscanned = records.scan(prefix, [&](std::string_view key, std::string_view value) {
+    try {
+      decode(key.substr(prefix.size()), value);
+    } catch (const std::exception&) {
+      damage = unreadable(fmt::format("the record \"{}\" is damaged", printable(key)));
+    }
+  });
+  return unscanned ? unscanned : damage;
+}
+
 bool has_damage(const listing& listed) {
   return std::ranges::any_of(listed.components.values, [](const auto& components) {
     return std::ranges::any_of(components, is_damaged);
@@ -106,6 +120,11 @@ outcome<snapshot_ptr> catalog_store::read() const {
   auto catalog = read_snapshot([](const listing_key&) { return true; });
   if (!catalog)
     return catalog.error();
+  // These can be large, and are no part of what a write must read back.
+  if (auto problem = read_table(records_, records::inventory_prefix, [&](auto file, auto value) {
+        catalog->inventories.emplace(file, records::decode_inventory(value, box_));
+      }))
+    return *problem;
   return std::make_shared<const snapshot>(std::move(*catalog));
 }
 
@@ -135,6 +154,8 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
                  [](const auto& rules) { return records::encode(*rules); });
   add_difference(batch, before.approved, candidate.approved, under(records::approved_prefix),
                  [](const auto& digests) { return records::encode(digests); });
+  add_difference(batch, before.inventories, candidate.inventories, under(records::inventory_prefix),
+                 [&](const auto& declared) { return records::encode(*declared, box_); });
   add_difference(
       batch, before.listings, candidate.listings, [](const auto& key) { return records::key(key); },
       [](const auto& listed) { return records::encode(*listed); });
@@ -187,30 +208,23 @@ outcome<snapshot> catalog_store::read_snapshot(const listing_filter& verifies) c
 
 std::optional<failure> catalog_store::read_tables(snapshot& catalog) const {
   std::optional<failure> problem;
-  const auto read_table = [&](std::string_view prefix, const record_store::visitor& decode) {
-    const auto decode_or_note = [&](std::string_view key, std::string_view value) {
-      try {
-        decode(key.substr(prefix.size()), value);
-      } catch (const std::exception&) {
-        problem = unreadable(fmt::format("the record \"{}\" is damaged", printable(key)));
-      }
-    };
-    if (auto unscanned = records_.scan(prefix, decode_or_note))
-      problem = std::move(unscanned);
+  const auto read_each = [&](std::string_view prefix, const record_store::visitor& decode) {
+    if (auto unread = read_table(records_, prefix, decode))
+      problem = std::move(unread);
   };
-  read_table(records::registration_prefix, [&](auto, auto value) {
+  read_each(records::registration_prefix, [&](auto, auto value) {
     auto server = std::make_shared<const registration>(records::decode_registration(value, box_));
     catalog.servers.emplace(server->id, server);
   });
-  read_table(records::prefix_owner_prefix,
-             [&](auto prefix, auto owner) { catalog.prefix_owners.emplace(prefix, owner); });
-  read_table(records::profile_prefix, [&](auto name, auto value) {
+  read_each(records::prefix_owner_prefix,
+            [&](auto prefix, auto owner) { catalog.prefix_owners.emplace(prefix, owner); });
+  read_each(records::profile_prefix, [&](auto name, auto value) {
     catalog.profiles.emplace(name, std::make_shared<const profile>(records::decode_profile(value)));
   });
-  read_table(records::approved_prefix, [&](auto server, auto value) {
+  read_each(records::approved_prefix, [&](auto server, auto value) {
     catalog.approved.emplace(server, records::decode_approved(value));
   });
-  read_table(records::token_prefix, [&](auto name, auto value) {
+  read_each(records::token_prefix, [&](auto name, auto value) {
     catalog.tokens.emplace(name, records::decode_token(value));
   });
   return problem;

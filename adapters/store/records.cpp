@@ -1,5 +1,6 @@
 #include "adapters/store/records.hpp"
 
+#include "adapters/config/inventory_form.hpp"
 #include "messages/own_json.hpp"
 
 #include <boost/json.hpp>
@@ -108,6 +109,8 @@ json::object encode_settings(const server_settings& settings) {
     record["lease_ms"] = settings.lease->count();
   if (settings.idle_stop)
     record["idle_stop_ms"] = settings.idle_stop->count();
+  if (!settings.binds.empty())
+    record["binds"] = json::value_from(settings.binds);
   if (settings.enabled_tools)
     record["enabled_tools"] = json::value_from(*settings.enabled_tools);
   return record;
@@ -134,6 +137,8 @@ server_settings decode_settings(const json::value& record) {
     settings.idle_stop = milliseconds{get<std::int64_t>(record, "idle_stop_ms")};
   if (record.as_object().contains("enabled_tools"))
     settings.enabled_tools = get<names>(record, "enabled_tools");
+  if (record.as_object().contains("binds"))
+    settings.binds = get<names>(record, "binds");
   return settings;
 }
 
@@ -297,6 +302,20 @@ std::string encode(const std::set<std::string>& approved) {
 
 std::set<std::string> decode_approved(std::string_view record) {
   return json::value_to<std::set<std::string>>(parse_own_json(record));
+}
+
+std::string encode(const inventory& declared, const secret_box& box) {
+  json::object file;
+  write_inventory(file, declared, secrets::revealed);
+  return box.seal(secret{json::serialize(file)}, inventory_prefix);
+}
+
+inventory_ptr decode_inventory(std::string_view record, const secret_box& box) {
+  const auto declared =
+      read_inventory(parse_own_json(box.open(record, inventory_prefix).value().reveal()));
+  if (!declared || !*declared)
+    throw std::runtime_error{"it is no inventory"};
+  return *declared;
 }
 
 } // namespace fleetgate::records

@@ -21,6 +21,7 @@ public:
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] std::filesystem::path store() const { return root_ / "store"; }
   [[nodiscard]] std::filesystem::path audit() const { return root_ / "audit"; }
+  [[nodiscard]] std::filesystem::path graph() const { return root_ / "graph"; }
   [[nodiscard]] std::filesystem::path secret_key() const { return root_ / "secret.key"; }
   [[nodiscard]] std::filesystem::path owner_token() const { return root_ / "owner.token"; }
   [[nodiscard]] std::filesystem::path socket() const { return root_ / "node.sock"; }

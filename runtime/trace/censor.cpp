@@ -1,6 +1,7 @@
 #include "runtime/trace/censor.hpp"
 
 #include "actors/generation/mirrored_parameters.hpp"
+#include "adapters/discovery/addresses.hpp"
 #include "messages/redactor.hpp"
 #include "messages/text.hpp"
 
@@ -98,6 +99,9 @@ void censor::learn_from(const server_entry& entry) {
     return;
   public_.insert(
       {entry.name, entry.settings.prefix.value_or(""), entry.workspace, entry.context.directory});
+  // The graph shows these.
+  for (const auto& guessed : discovery::guess_hosts(entry.how))
+    public_.insert(guessed.where.address());
   const auto* const process = std::get_if<process_launch>(&entry.how);
   const auto* const remote = std::get_if<remote_launch>(&entry.how);
   learn(entry.how, {});
@@ -150,6 +154,12 @@ void censor::edit(component& part) {
 void censor::edit(batch_from_client& batch) const {
   for (auto& part : batch.texts)
     part = mask_.message(part);
+}
+
+/// Its URLs may hold passwords, and no actor reads it.
+void censor::edit(push_region& push) const {
+  if (push.body)
+    push.body = bytes{alias(secret{std::string{push.body->view()}})};
 }
 
 void censor::edit(input_round& round) const {

@@ -20,8 +20,13 @@ Value unfilled() {
     return {0, false};
   } else if constexpr (std::same_as<Value, list_reader>) {
     return {{}, {}};
-  } else if constexpr (std::same_as<Value, audience> || std::same_as<Value, show_fleet>) {
+  } else if constexpr (mp11::mp_contains<
+                           mp11::mp_list<audience, show_fleet, graph_asked, open_feed>,
+                           Value>::value) {
     return {unfilled<verified_caller>()};
+  } else if constexpr (mp11::mp_contains<mp11::mp_list<read_past, past_read, waiting_reader>,
+                                         Value>::value) {
+    return {unfilled<graph_asked>()};
   } else if constexpr (std::same_as<Value, need_child>) {
     return {.who = unfilled<audience>()};
   } else if constexpr (mp11::mp_contains<mp11::mp_list<need_view, open_session, session_state>,

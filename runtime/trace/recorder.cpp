@@ -5,6 +5,7 @@
 #include "messages/actor.hpp"
 #include "messages/child_messages.hpp"
 #include "messages/control_messages.hpp"
+#include "messages/graph_messages.hpp"
 #include "messages/link_messages.hpp"
 #include "messages/session_messages.hpp"
 #include "runtime/trace/writer.hpp"
@@ -29,6 +30,10 @@ std::size_t bytes_in(const std::vector<std::string>& texts) {
   return sum;
 }
 
+std::size_t bytes_in(const region_state& version) {
+  return version.content ? version.content->size() * sizeof(node_claim) : 0;
+}
+
 template <class Message, class Payload>
 std::size_t bytes_at(const std::any& held, Payload Message::* payload) {
   const auto* const message = std::any_cast<Message>(&held);
@@ -46,7 +51,7 @@ std::size_t weight_of(const step& taken) {
       payload_bytes(taken.message, &from_client::message, &start_call::request,
                     &from_server::message, &call_answered::answer, &call_progressed::notification,
                     &server_noticed::notification, &server_asked::request, &answer_server::body,
-                    &batch_from_client::texts, &server_logged::lines);
+                    &batch_from_client::texts, &server_logged::lines, &region_changed::current);
   const std::size_t states = taken.spawned.size() + (taken.state.has_value() ? 1 : 0);
   return ((limits::kibibyte + payload) * (1 + taken.sent.size())) + (states * 8 * limits::kibibyte);
 }

@@ -2,6 +2,8 @@
 
 #include "actors/child/child_actor.hpp"
 #include "actors/generation/generation_actor.hpp"
+#include "actors/graph/graph_actor.hpp"
+#include "actors/region/region_group.hpp"
 #include "actors/session/session_actor.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
 #include "messages/type_name.hpp"
@@ -13,7 +15,7 @@ namespace fleetgate::trace {
 
 namespace mp11 = boost::mp11;
 
-using actor_kinds = mp11::mp_list<supervisor, session, child, generation>;
+using actor_kinds = mp11::mp_list<supervisor, session, child, generation, graph, region_group>;
 
 template <class Signature>
 using message_in = mp11::mp_front<mp11::mp_front<Signature>>;
@@ -31,7 +33,8 @@ using inputs_of =
 using all_messages = mp11::mp_push_back<
     messages_to<supervisor_handle, session_handle, child_handle, generation_handle, client_handle,
                 doorkeeper_handle, connector_handle, link_handle, store_handle, log_handle,
-                inspector_handle, audit_handle, vault_handle, finder_handle, host_handle>,
+                inspector_handle, audit_handle, vault_handle, finder_handle, graph_handle,
+                surveyor_handle, history_handle, host_handle>,
     wake_up, start_up>;
 
 /// Calls `visit` with a `std::type_identity` of each type in a list.

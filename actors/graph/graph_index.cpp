@@ -1,0 +1,182 @@
+#include "actors/graph/graph_index.hpp"
+
+#include <algorithm>
+
+namespace fleetgate {
+namespace {
+
+void make_unique(std::vector<slot>& slots) {
+  std::ranges::sort(slots);
+  slots.erase(std::ranges::unique(slots).begin(), slots.end());
+}
+
+bool is_inactive(const node_claim& node) {
+  return node.basis.stale_from || node.health == health_state::down;
+}
+
+} // namespace
+
+graph_index::graph_index(std::span<const region_state> regions) {
+  for (const auto& known : regions)
+    replace(known, nullptr);
+}
+
+slot graph_index::find(const std::string& id) const {
+  const auto found = slots_.find(id);
+  return found == slots_.end() ? no_slot : found->second;
+}
+
+void graph_index::replace(const region_state& next, std::set<std::string>* touched) {
+  auto& held = regions_[next.name];
+  held.seen = next.seen;
+  if (held.content == next.content && next.content)
+    return;
+  auto affected = held.slots;
+  std::set<std::string> addresses;
+  if (held.content)
+    remove_claims(held, addresses);
+  held = {next};
+  if (held.content)
+    add_claims(held, addresses);
+  affected.insert(affected.end(), held.slots.begin(), held.slots.end());
+  // Whoever shares one of these addresses may have a new parent.
+  for (const auto& address : addresses) {
+    const auto found = residents_.find(address);
+    for (const auto& neighbour : found->second)
+      affected.push_back(neighbour.node);
+    if (found->second.empty())
+      residents_.erase(found);
+  }
+  make_unique(affected);
+  merge(affected, touched);
+  for (const auto node : affected)
+    release_if_unused(node);
+
+  absent_.erase(next.name);
+  if (!next.content)
+    regions_.erase(next.name);
+  else if (!next.content->absence.empty())
+    absent_[next.name] = &held;
+}
+
+slot graph_index::intern(const std::string& id) {
+  const auto [found, is_new] = slots_.try_emplace(id, unused_.empty() ? size() : unused_.back());
+  const auto node = found->second;
+  if (!is_new)
+    return node;
+  if (unused_.empty()) {
+    entries_.emplace_back();
+    shapes_.emplace_back();
+  } else {
+    unused_.pop_back();
+  }
+  entries_[node].id = id;
+  shapes_[node] = {.type = fleetgate::type_of(id).value(), .is_used = true};
+  return node;
+}
+
+void graph_index::remove_claims(held_region& held, std::set<std::string>& addresses) {
+  for (const auto& node : held.content->nodes) {
+    for (const auto& address : node.addresses) {
+      residents_[address].erase({node.basis.source, is_inactive(node), find(node.id), &held});
+      addresses.insert(address);
+    }
+  }
+  const auto is_its = [&](const auto& record) { return record.owner == &held; };
+  for (const auto node : held.slots) {
+    std::erase_if(entries_[node].mentions, is_its);
+    std::erase_if(entries_[node].in, is_its);
+    std::erase_if(entries_[node].out, is_its);
+  }
+}
+
+void graph_index::add_claims(held_region& held, std::set<std::string>& addresses) {
+  for (const auto& claim : held.content->nodes) {
+    const auto node = held.slots.emplace_back(intern(claim.id));
+    entries_[node].mentions.push_back({&claim, &held});
+    for (const auto& address : claim.addresses) {
+      residents_[address].insert({claim.basis.source, is_inactive(claim), node, &held});
+      addresses.insert(address);
+    }
+  }
+  for (const auto& claim : held.content->edges) {
+    const auto from = held.slots.emplace_back(intern(claim.from));
+    const auto to = held.slots.emplace_back(intern(claim.to));
+    link edge{
+        &claim, &held, claim.basis.confidence, to, claim.is_optional, claim.basis.is_for_admins};
+    entries_[from].out.push_back(edge);
+    edge.other = from;
+    entries_[to].in.push_back(edge);
+  }
+  make_unique(held.slots);
+  held.slots.shrink_to_fit();
+}
+
+/// The one best node at any of its addresses whose source is better than all of its own. So no
+/// cycle can form, and two services behind one proxy stay apart.
+slot graph_index::choose_parent(slot node) const {
+  const auto& mentions = entries_[node].mentions;
+  auto own = graph_source::observed;
+  for (const auto& said : mentions)
+    own = std::min(own, said.claim->basis.source);
+  std::pair best{own, false};
+  slot parent = no_slot;
+  bool is_ambiguous = false;
+  for (const auto& said : mentions) {
+    for (const auto& address : said.claim->addresses) {
+      for (const auto& other : residents_.at(address)) {
+        const std::pair rank{other.source, other.is_inactive};
+        if (other.source >= own || rank > best || (rank == best && is_ambiguous))
+          break;
+        is_ambiguous = rank == best && other.node != parent;
+        parent = other.node;
+        best = rank;
+      }
+    }
+  }
+  return is_ambiguous ? no_slot : parent;
+}
+
+void graph_index::merge(const std::vector<slot>& nodes, std::set<std::string>* touched) {
+  std::vector<std::pair<slot, slot>> moves;
+  std::vector<slot> left;
+  for (const auto node : nodes) {
+    touch(node, touched);
+    if (const auto parent = choose_parent(node); parent != shapes_[node].parent)
+      moves.emplace_back(node, parent);
+  }
+  for (const auto& [node, parent] : moves) {
+    if (const auto former = std::exchange(shapes_[node].parent, parent); former != no_slot)
+      left.push_back(former);
+    if (parent != no_slot)
+      entries_[parent].members.push_back(node);
+  }
+  make_unique(left);
+  for (const auto former : left)
+    std::erase_if(entries_[former].members,
+                  [&](slot member) { return shapes_[member].parent != former; });
+  for (const auto& [node, parent] : moves) {
+    touch(node, touched);
+    for_each_link(node, side::out, [&](const link& edge) { touch(edge.other, touched); });
+  }
+}
+
+void graph_index::touch(slot node, std::set<std::string>* touched) const {
+  if (touched == nullptr)
+    return;
+  touched->insert(id_of(node));
+  if (const auto root = root_of(node); root != node)
+    touched->insert(id_of(root));
+}
+
+void graph_index::release_if_unused(slot node) {
+  auto& held = entries_[node];
+  if (!held.mentions.empty() || !held.in.empty() || !held.out.empty())
+    return;
+  slots_.erase(held.id);
+  held = {};
+  shapes_[node] = {};
+  unused_.push_back(node);
+}
+
+} // namespace fleetgate

@@ -1,0 +1,81 @@
+#include "actors/graph/graph_view.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace fleetgate {
+
+graph_view::graph_view(const graph_index& index, const graph_rights& rights, double min_confidence)
+  : index_(index), rights_(rights), is_admin_(rights.is_admin()), min_confidence_(min_confidence) {
+  if (is_admin_)
+    return;
+  visible_.resize(size());
+  for (slot node = 0; node < size(); ++node) {
+    const auto type = type_of(node);
+    if (type >= node_type::service || !index.is_node(node))
+      continue;
+    if (type != node_type::instance)
+      visible_[node] =
+          type == node_type::gateway || rights.shows_agent(name_in(id_of(node))) ? 1 : 0;
+    else if (rights.shows_server(server_of(node)))
+      reveal_below(node);
+  }
+}
+
+void graph_view::reveal_below(slot instance) {
+  visible_[instance] = 1;
+  std::vector<slot> open{instance};
+  for (std::size_t next = 0; next < open.size(); ++next) {
+    index_.for_each_link(open[next], side::out, [&](const link& edge) {
+      const auto other = index_.root_of(edge.other);
+      if (!edge.is_for_admins && std::exchange(visible_[other], 1) == 0)
+        open.push_back(other);
+    });
+  }
+}
+
+slot graph_view::find(const std::string& id) const {
+  const auto named = index_.find(id);
+  if (named == no_slot || !shows(index_.root_of(named)))
+    return no_slot;
+  // That an id has been merged into a node is as hidden as the claims that gave it.
+  bool is_known = named == index_.root_of(named) || is_admin_;
+  index_.for_each_mention(named, [&](const graph_index::mention& said) {
+    is_known = is_known || (said.claim->id == id && !said.claim->basis.is_for_admins);
+  });
+  return is_known ? index_.root_of(named) : no_slot;
+}
+
+std::string graph_view::server_of(slot instance) const {
+  std::string server;
+  index_.for_each_mention(instance,
+                          [&](const graph_index::mention& said) { server = said.claim->ref; });
+  return server;
+}
+
+std::vector<graph_index::mention> graph_view::mentions_of(slot node) const {
+  std::vector<graph_index::mention> mentions;
+  index_.for_each_mention(node, [&](const graph_index::mention& said) {
+    if (is_admin_ || !said.claim->basis.is_for_admins)
+      mentions.push_back(said);
+  });
+  std::ranges::sort(mentions, [](const auto& one, const auto& other) {
+    return std::tie(one.claim->basis.source, one.owner->name, one.claim) <
+           std::tie(other.claim->basis.source, other.owner->name, other.claim);
+  });
+  return mentions;
+}
+
+std::vector<const region_state*> graph_view::missing() const {
+  std::vector<const region_state*> regions;
+  // A server's own region has the server's name, and may share a service with others.
+  const auto is_seen = [&](const node_claim& node) {
+    return node.basis.source < graph_source::guessed && find(node.id) != no_slot;
+  };
+  for (const auto& [name, held] : index_.absent())
+    if (is_admin_ || std::ranges::any_of(held->content->nodes, is_seen))
+      regions.push_back(held);
+  return regions;
+}
+
+} // namespace fleetgate
