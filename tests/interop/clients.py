@@ -1,4 +1,4 @@
-"""The Python SDK's client and FastMCP's, connected to a fleet and ready for its questions."""
+"""The Python SDK's client and FastMCP's, connected to a node and ready for its questions."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,7 +11,7 @@ from fastmcp.client.transports import StdioTransport, StreamableHttpTransport
 from mcp import types
 from mcp.client.streamable_http import streamable_http_client
 
-from fleet import PATIENCE_S, PROGRAM, Fleet
+from fleet import PATIENCE_S, PROGRAM, Node
 
 SHIP = "Beagle"
 REPLY = "Aye"
@@ -31,15 +31,18 @@ async def reply(*_: Any, **__: Any) -> types.CreateMessageResult:
 
 
 @asynccontextmanager
-async def sdk_client(fleet: Fleet, transport: str, mode: str) -> AsyncIterator[mcp.Client]:
-    headers = {"Authorization": f"Bearer {fleet.token}"}
+async def sdk_client(
+    node: Node, transport: str, mode: str, token: str | None = None
+) -> AsyncIterator[mcp.Client]:
+    """The owner's client, unless it is over HTTP with another's `token`."""
+    headers = {"Authorization": f"Bearer {token or node.token}"}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=PATIENCE_S, trust_env=False) as http,
         mcp.Client(
-            streamable_http_client(fleet.url, http_client=http)
+            streamable_http_client(node.url, http_client=http)
             if transport == "http"
             else mcp.StdioServerParameters(
-                command=PROGRAM, args=["stdio"], env=fleet.env, cwd=fleet.home
+                command=PROGRAM, args=["stdio"], env=node.env, cwd=node.home
             ),
             mode=mode,
             read_timeout_seconds=PATIENCE_S,
@@ -50,11 +53,11 @@ async def sdk_client(fleet: Fleet, transport: str, mode: str) -> AsyncIterator[m
         yield client
 
 
-def fastmcp_client(fleet: Fleet, transport: str, mode: str) -> fastmcp.Client[Any]:
+def fastmcp_client(node: Node, transport: str, mode: str) -> fastmcp.Client[Any]:
     return fastmcp.Client(
-        StreamableHttpTransport(fleet.url, auth=fleet.token)
+        StreamableHttpTransport(node.url, auth=node.token)
         if transport == "http"
-        else StdioTransport(PROGRAM, ["stdio"], fleet.env, str(fleet.home), keep_alive=False),
+        else StdioTransport(PROGRAM, ["stdio"], node.env, str(node.home), keep_alive=False),
         mode=mode,
         timeout=PATIENCE_S,
         elicitation_handler=name_ship,

@@ -1,4 +1,4 @@
-"""One node in a scratch directory, with the Python servers behind it."""
+"""One node in a scratch directory, by itself or with the Python servers behind it."""
 
 import json
 import os
@@ -31,30 +31,38 @@ def until(what: str, condition: Callable[[], Value | None]) -> Value:
     return value
 
 
-class Fleet:
+def python_server(*args: str) -> dict[str, Any]:
+    """The entry of a local server that this Python runs."""
+    return {"command": sys.executable, "args": args, "env": {"FASTMCP_CHECK_FOR_UPDATES": "off"}}
+
+
+TIME_SERVER = python_server("-m", "mcp_server_time", "--local-timezone", "UTC")
+
+
+class Node:
     """Its processes and files end with `cleanup`."""
 
     def __init__(self, cleanup: ExitStack) -> None:
         self._cleanup = cleanup
         self.home = Path(cleanup.enter_context(TemporaryDirectory(prefix="fleetgate-")))
-        self.repository = self.home / "repository"
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "FLEETGATE_DATA_DIR": str(self.home / "data"),
             "FASTMCP_CHECK_FOR_UPDATES": "off",
         }
-        self._run("git", "init", "--quiet", str(self.repository))
         self.url = self._serve()
         self.token = (self.home / "data/owner.token").read_text().strip()
-        entries = {name: self._fixture(name) for name in FIXTURES}
-        entries["git"] = self._local("-m", "mcp_server_git", "--repository", str(self.repository))
-        entries["time"] = self._local("-m", "mcp_server_time", "--local-timezone", "UTC")
-        (self.home / "fleet.json").write_text(json.dumps({"mcpServers": entries}))
-        self._run(PROGRAM, "import", "fleet.json")
+
+    def load(self, fleet_file: dict[str, Any]) -> None:
+        (self.home / "fleet.json").write_text(json.dumps(fleet_file))
+        self.command("import", "fleet.json")
+
+    def command(self, *args: str) -> str:
+        return self._run(PROGRAM, *args)
 
     def servers(self) -> Any:
-        return json.loads(self._run(PROGRAM, "servers", "--json"))["servers"]
+        return json.loads(self.command("servers", "--json"))["servers"]
 
     def _run(self, *command: str) -> str:
         return subprocess.check_output(
@@ -73,16 +81,25 @@ class Fleet:
             self._start(PROGRAM, "serve", "--listen", "127.0.0.1:0", stderr=output)
         return until("the node listens", lambda: re.search(r"http:\S+/mcp", log.read_text()))[0]
 
-    def _local(self, *args: str) -> dict[str, Any]:
-        env = {"FASTMCP_CHECK_FOR_UPDATES": "off"}
-        return {"command": sys.executable, "args": args, "env": env}
+
+class Fleet(Node):
+    """A node with each of `FIXTURES`, and the git and time servers."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        super().__init__(cleanup)
+        self.repository = self.home / "repository"
+        self._run("git", "init", "--quiet", str(self.repository))
+        entries = {name: self._fixture(name) for name in FIXTURES}
+        entries["git"] = python_server("-m", "mcp_server_git", "--repository", str(self.repository))
+        entries["time"] = TIME_SERVER
+        self.load({"mcpServers": entries})
 
     def _fixture(self, name: str) -> dict[str, Any]:
         library, transport = name.split("-")
         script = str(Path(__file__).with_name(f"{library}_server.py"))
         if transport == "stdio":
             # Python is slow to start, so all clients use one process.
-            return self._local(script, transport) | {"isolation": "shared"}
+            return python_server(script, transport) | {"isolation": "shared"}
         # The server inherits a socket that already listens, so nothing waits for its start.
         with socket.create_server(("127.0.0.1", 0)) as listener:
             fd = listener.fileno()
