@@ -16,10 +16,15 @@
 namespace fleetgate {
 namespace {
 
-/// Sets `parts` to where each definition lies in the list.
-rendered_list render(const std::vector<std::string>& definitions, std::vector<bytes>& parts) {
+struct rendering {
   rendered_list list;
-  parts.clear();
+  /// Where each definition lies in it.
+  std::vector<bytes> parts;
+};
+
+rendering render(const std::vector<std::string>& definitions) {
+  rendered_list list;
+  std::vector<bytes> parts;
   auto next = definitions.begin();
   do {
     const auto first = next;
@@ -35,7 +40,7 @@ rendered_list render(const std::vector<std::string>& definitions, std::vector<by
       start += definition.size() + 1;
     }
   } while (next != definitions.end());
-  return list;
+  return {std::move(list), std::move(parts)};
 }
 
 /// The places in a tool that name its MCP App.
@@ -190,14 +195,14 @@ bool drop_modern_output_schemas(std::vector<std::string>& tools) {
 }
 
 void render_tools(catalog_view& view, std::vector<std::string> definitions) {
-  std::vector<bytes> parts;
-  view.legacy_tools = view.lists[family::tools] = render(definitions, parts);
-  for (std::size_t position = 0; position < parts.size(); ++position)
-    view.tools[position].definition = parts[position];
-  if (drop_modern_output_schemas(definitions))
-    view.legacy_tools = render(definitions, parts);
-  for (std::size_t position = 0; position < parts.size(); ++position)
-    view.tools[position].legacy_definition = parts[position];
+  const auto modern = render(definitions);
+  const auto legacy = drop_modern_output_schemas(definitions) ? render(definitions) : modern;
+  view.lists[family::tools] = modern.list;
+  view.legacy_tools = legacy.list;
+  for (std::size_t position = 0; position < modern.parts.size(); ++position) {
+    view.tools[position].definition = modern.parts[position];
+    view.tools[position].legacy_definition = legacy.parts[position];
+  }
 }
 
 } // namespace
@@ -250,9 +255,8 @@ catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_k
   view->instructions = gather_instructions(*view);
   view->search_instructions = instructions_for_search(*view);
   // Tools come last, since where their apps' URIs lead depends on all else.
-  for (std::vector<bytes> unused;
-       const auto which : {family::resources, family::templates, family::prompts})
-    view->lists[which] = render(publish_all(*view, which, servers), unused);
+  for (const auto which : {family::resources, family::templates, family::prompts})
+    view->lists[which] = render(publish_all(*view, which, servers)).list;
   rank_templates(*view);
   render_tools(*view, publish_all(*view, family::tools, servers));
   route_login_tools(*view, catalog);

@@ -227,11 +227,11 @@ inline failure session_closed() {
   return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};
 }
 
-/// session.cpp has a request's way to its child and back, session_view.cpp the catalog and the
-/// workspace, session_input.cpp what servers ask of the client, session_notices.cpp what they tell
-/// it, session_login.cpp logins to servers, session_meta_tools.cpp search and loading,
-/// session_gatherings.cpp the requests that have parts, and session_endings.cpp how all that is
-/// open ends at once.
+/// session.cpp has a request's way to its child and back, session_streams.cpp streams and
+/// cancellation, session_view.cpp the catalog and the workspace, session_input.cpp what servers ask
+/// of the client, session_notices.cpp what they tell it, session_login.cpp logins to servers,
+/// session_meta_tools.cpp search, session_loading.cpp loading, session_gatherings.cpp the requests
+/// that have parts, and session_endings.cpp how all that is open ends at once.
 class session : public fleet_actor<session, session_handle, session_state> {
 public:
   session(birth origin, session_state state) : fleet_actor(origin, std::move(state)) {}

@@ -8,13 +8,10 @@
 #include <algorithm>
 
 namespace fleetgate {
-namespace {
 
-to_client on_stream_of(const client_request& request, rpc_method method, std::string_view params) {
-  return {request.from.number, compose::notification(method, params), false};
+void session::tell_with(const client_request& request, splice notice) {
+  reply(request, {request.from.number, std::move(notice), false});
 }
-
-} // namespace
 
 void session::on(const server_noticed& noticed) {
   if (!state_.supervisor)
@@ -39,7 +36,7 @@ void session::on(const server_noticed& noticed) {
     if (!least || parse_log_level(message.get("level")) < least)
       return;
     if (modern != nullptr)
-      return reply(*modern, on_stream_of(*modern, method, message.body()));
+      return tell_with(*modern, compose::notification(method, message.body()));
   } else if (!state_.agreed || state_.agreed->version < latest_legacy_version) {
     return;
   }
@@ -56,7 +53,7 @@ void session::on(const server_noticed& noticed) {
 
 void session::tell_legacy_client(std::uint64_t exchange, splice text) {
   if (const auto call = state_.requests.find(exchange); call != state_.requests.end())
-    reply(call->second.request, {call->second.request.from.number, std::move(text), false});
+    tell_with(call->second.request, std::move(text));
   else if (state_.agreed)
     deliver(state_.out.send({}, {outbox::standing, std::move(text), false}, now()));
 }
@@ -80,9 +77,10 @@ void session::announce(const catalog_view& before, const tool_menu& menu_before)
       tell_legacy_client(outbox::standing, compose::notification(terms[which].changed));
     for (const auto& [number, open] : state_.listeners)
       if (open.lists[which] && has_changed(which, open.request))
-        reply(open.request, on_stream_of(open.request, terms[which].changed,
-                                         fmt::format("{{{}}}", compose::subscription_meta(
-                                                                   open.request.message->id()))));
+        tell_with(open.request,
+                  compose::notification(terms[which].changed,
+                                        fmt::format("{{{}}}", compose::subscription_meta(
+                                                                  open.request.message->id()))));
   }
 }
 
@@ -111,11 +109,12 @@ void session::send_update(const server_noticed& noticed) {
                                                                  with_meta(other_meta)));
     for (const auto& [number, open] : state_.listeners)
       if (open.uris.contains(uri) && told.emplace(number, shown).second)
-        reply(open.request,
-              on_stream_of(
-                  open.request, rpc_method::resource_updated,
-                  with_meta(raw::with(other_meta, fmt::format(R"("{}":{})", meta_key::subscription,
-                                                              open.request.message->id())))));
+        tell_with(
+            open.request,
+            compose::notification(
+                rpc_method::resource_updated,
+                with_meta(raw::with(other_meta, fmt::format(R"("{}":{})", meta_key::subscription,
+                                                            open.request.message->id())))));
   }
 }
 

@@ -57,9 +57,8 @@ json::object describe(const import_report& imported) {
                                       {"declared", &imported.declared}}) {
     auto& listed = described[key].emplace_array();
     for (const auto& [id, action, problem] : *outcomes)
-      listed.push_back(json::object{{"id", id},
-                                    {"action", json::value_from(action)},
-                                    {"error", fleetgate::describe(problem)}});
+      listed.push_back(json::object{
+          {"id", id}, {"action", json::value_from(action)}, {"error", describe(problem)}});
   }
   return described;
 }
@@ -78,7 +77,7 @@ json::object describe(const login_report& report) {
                                   {"issuer", login.issuer},
                                   {"scopes", json::value_from(login.scopes)},
                                   {"secrets", json::value_from(login.secrets)}});
-  return {{"logins", std::move(logins)}, {"error", fleetgate::describe(report.problem)}};
+  return {{"logins", std::move(logins)}, {"error", describe(report.problem)}};
 }
 
 json::object describe(const token_record& token) {
