@@ -27,9 +27,14 @@ bool is_utf8(std::string_view text) {
 
 std::string printable(std::string_view text, std::size_t max_bytes) {
   const auto kept = text.substr(0, max_bytes);
+  if (kept.size() == text.size() &&
+      std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
+    return std::string{text};
   auto code_points = boost::locale::conv::utf_to_utf<char32_t>(kept.begin(), kept.end());
   const auto is_control = [](char32_t code) {
-    return (code < U' ' && code != U'\t') || (code >= U'\x7f' && code <= U'\x9f');
+    // The last two kinds turn the direction of all that follows on the line.
+    return (code < U' ' && code != U'\t') || (code >= U'\x7f' && code <= U'\x9f') ||
+           (code >= U'\x202a' && code <= U'\x202e') || (code >= U'\x2066' && code <= U'\x2069');
   };
   std::ranges::replace_if(code_points, is_control, U' ');
   return boost::locale::conv::utf_to_utf<char>(code_points) +

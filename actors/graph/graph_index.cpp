@@ -1,6 +1,7 @@
 #include "actors/graph/graph_index.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace fleetgate {
 namespace {
@@ -50,7 +51,7 @@ void graph_index::replace(const region_state& next, std::set<std::string>* touch
   make_unique(affected);
   merge(affected, touched);
   for (const auto node : affected)
-    release_if_unused(node);
+    settle(node);
 
   absent_.erase(next.name);
   if (!next.content)
@@ -67,6 +68,8 @@ slot graph_index::intern(const std::string& id) {
   if (unused_.empty()) {
     entries_.emplace_back();
     shapes_.emplace_back();
+    hops_in_.emplace_back();
+    hops_out_.emplace_back();
   } else {
     unused_.pop_back();
   }
@@ -102,8 +105,8 @@ void graph_index::add_claims(held_region& held, std::set<std::string>& addresses
   for (const auto& claim : held.content->edges) {
     const auto from = held.slots.emplace_back(intern(claim.from));
     const auto to = held.slots.emplace_back(intern(claim.to));
-    link edge{
-        &claim, &held, claim.basis.confidence, to, claim.is_optional, claim.basis.is_for_admins};
+    const auto thousandths = static_cast<std::uint16_t>(std::lround(claim.basis.confidence * 1000));
+    link edge{{to, thousandths, claim.is_optional, claim.basis.is_for_admins}, &claim, &held};
     entries_[from].out.push_back(edge);
     edge.other = from;
     entries_[to].in.push_back(edge);
@@ -148,8 +151,10 @@ void graph_index::merge(const std::vector<slot>& nodes, std::set<std::string>* t
   for (const auto& [node, parent] : moves) {
     if (const auto former = std::exchange(shapes_[node].parent, parent); former != no_slot)
       left.push_back(former);
-    if (parent != no_slot)
+    if (parent != no_slot) {
       entries_[parent].members.push_back(node);
+      shapes_[parent].has_members = true;
+    }
   }
   make_unique(left);
   for (const auto former : left)
@@ -169,8 +174,11 @@ void graph_index::touch(slot node, std::set<std::string>* touched) const {
     touched->insert(id_of(root));
 }
 
-void graph_index::release_if_unused(slot node) {
+/// Brings its hops up to date, and frees it if nothing names it any more.
+void graph_index::settle(slot node) {
   auto& held = entries_[node];
+  hops_in_[node].assign(held.in.begin(), held.in.end());
+  hops_out_[node].assign(held.out.begin(), held.out.end());
   if (!held.mentions.empty() || !held.in.empty() || !held.out.empty())
     return;
   slots_.erase(held.id);

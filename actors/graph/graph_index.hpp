@@ -2,6 +2,8 @@
 
 #include "messages/graph.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <concepts>
 #include <limits>
 #include <map>
@@ -33,14 +35,17 @@ public:
     const held_region* owner;
   };
 
-  /// One end's record of an edge claim. It repeats what a walk needs, which then reads no claim.
-  struct link {
-    const edge_claim* claim;
-    const held_region* owner;
-    double confidence;
+  /// All that a walk needs of an edge claim, seen from one end.
+  struct hop {
     slot other;
+    std::uint16_t thousandths;
     bool is_optional;
     bool is_for_admins;
+  };
+
+  struct link : hop {
+    const edge_claim* claim;
+    const held_region* owner;
   };
 
   enum class side : std::uint8_t { in, out };
@@ -88,6 +93,30 @@ public:
       for_each_link(member, which, visit);
   }
 
+  /// The same edges, several times faster.
+  void for_each_hop(slot node, side which, std::invocable<const hop&> auto&& visit) const {
+    for (const auto& edge : hops(which)[node])
+      visit(edge);
+    if (shapes_[node].has_members)
+      for (const auto member : entries_[node].members)
+        for_each_hop(member, which, visit);
+  }
+
+  /// Visits the hops of each of `queue`, which may grow meanwhile.
+  void walk(const std::vector<slot>& queue, side which,
+            std::invocable<slot, const hop&> auto&& visit) const {
+    // A large walk would otherwise spend most of its time waiting for memory.
+    constexpr std::size_t lookahead = 8;
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+      if (next + (2 * lookahead) < queue.size()) {
+        __builtin_prefetch(&hops(which)[queue[next + (2 * lookahead)]]);
+        __builtin_prefetch(hops(which)[queue[next + lookahead]].data());
+      }
+      const auto node = queue[next];
+      for_each_hop(node, which, [&](const hop& edge) { visit(node, edge); });
+    }
+  }
+
   /// By name.
   [[nodiscard]] const std::map<std::string, const held_region*>& absent() const { return absent_; }
 
@@ -106,7 +135,11 @@ private:
     slot parent = no_slot;
     node_type type = node_type::service;
     bool is_used = false;
+    bool has_members = false;
   };
+
+  /// One cache line, which holds all hops of most nodes.
+  struct alignas(64) hop_list : boost::container::small_vector<hop, 5> {};
 
   struct resident {
     graph_source source;
@@ -118,16 +151,22 @@ private:
     auto operator<=>(const resident&) const = default;
   };
 
+  [[nodiscard]] const std::vector<hop_list>& hops(side which) const {
+    return which == side::in ? hops_in_ : hops_out_;
+  }
+
   slot intern(const std::string& id);
   void remove_claims(held_region& held, std::set<std::string>& addresses);
   void add_claims(held_region& held, std::set<std::string>& addresses);
   [[nodiscard]] slot choose_parent(slot node) const;
   void merge(const std::vector<slot>& nodes, std::set<std::string>* touched);
   void touch(slot node, std::set<std::string>* touched) const;
-  void release_if_unused(slot node);
+  void settle(slot node);
 
   std::vector<entry> entries_;
   std::vector<shape> shapes_;
+  std::vector<hop_list> hops_in_;
+  std::vector<hop_list> hops_out_;
   std::vector<slot> unused_;
   std::unordered_map<std::string, slot> slots_;
   std::map<std::string, held_region> regions_;

@@ -1,37 +1,33 @@
 #include "actors/graph/graph_view.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace fleetgate {
 
 graph_view::graph_view(const graph_index& index, const graph_rights& rights, double min_confidence)
-  : index_(index), rights_(rights), is_admin_(rights.is_admin()), min_confidence_(min_confidence) {
+  : index_(index), rights_(rights), is_admin_(rights.is_admin()),
+    least_thousandths_(std::lround(min_confidence * 1000)) {
   if (is_admin_)
     return;
   visible_.resize(size());
+  std::vector<slot> revealed;
   for (slot node = 0; node < size(); ++node) {
     const auto type = type_of(node);
-    if (type >= node_type::service || !index.is_node(node))
+    if (type >= node_type::service || !index.is_node(node) ||
+        (type == node_type::agent && !rights.shows_agent(name_in(id_of(node)))) ||
+        (type == node_type::instance && !rights.shows_server(server_of(node))))
       continue;
-    if (type != node_type::instance)
-      visible_[node] =
-          type == node_type::gateway || rights.shows_agent(name_in(id_of(node))) ? 1 : 0;
-    else if (rights.shows_server(server_of(node)))
-      reveal_below(node);
+    visible_[node] = 1;
+    if (type == node_type::instance)
+      revealed.push_back(node);
   }
-}
-
-void graph_view::reveal_below(slot instance) {
-  visible_[instance] = 1;
-  std::vector<slot> open{instance};
-  for (std::size_t next = 0; next < open.size(); ++next) {
-    index_.for_each_link(open[next], side::out, [&](const link& edge) {
-      const auto other = index_.root_of(edge.other);
-      if (!edge.is_for_admins && std::exchange(visible_[other], 1) == 0)
-        open.push_back(other);
-    });
-  }
+  index.walk(revealed, side::out, [&](slot /*node*/, const hop& edge) {
+    const auto other = index.root_of(edge.other);
+    if (!edge.is_for_admins && std::exchange(visible_[other], 1) == 0)
+      revealed.push_back(other);
+  });
 }
 
 slot graph_view::find(const std::string& id) const {

@@ -9,6 +9,7 @@ namespace fleetgate {
 /// hidden.
 class graph_view {
 public:
+  using hop = graph_index::hop;
   using link = graph_index::link;
   using side = graph_index::side;
 
@@ -32,10 +33,17 @@ public:
   /// Visits each claim of an edge, with the node at its other end.
   void for_each_link(slot node, side which, std::invocable<const link&, slot> auto&& visit) const {
     index_.for_each_link(node, which, [&](const link& edge) {
-      if (edge.confidence < min_confidence_ || (edge.is_for_admins && !is_admin_))
-        return;
-      if (const auto other = index_.root_of(edge.other); other != node && shows(other))
+      if (const auto other = far_end(node, edge); other != no_slot)
         visit(edge, other);
+    });
+  }
+
+  /// Visits the edges of each node in `queue`, which may grow meanwhile.
+  void walk(const std::vector<slot>& queue, side which,
+            std::invocable<slot, const hop&, slot> auto&& visit) const {
+    index_.walk(queue, which, [&](slot node, const hop& edge) {
+      if (const auto other = far_end(node, edge); other != no_slot)
+        visit(node, edge, other);
     });
   }
 
@@ -46,12 +54,18 @@ public:
   [[nodiscard]] std::vector<const region_state*> missing() const;
 
 private:
-  void reveal_below(slot instance);
+  /// `no_slot` if the edge is none for this viewer.
+  [[nodiscard]] slot far_end(slot node, const hop& edge) const {
+    if (edge.thousandths < least_thousandths_ || (edge.is_for_admins && !is_admin_))
+      return no_slot;
+    const auto other = index_.root_of(edge.other);
+    return other != node && shows(other) ? other : no_slot;
+  }
 
   const graph_index& index_;
   const graph_rights& rights_;
   bool is_admin_;
-  double min_confidence_;
+  long least_thousandths_;
   /// Empty for an admin.
   std::vector<std::uint8_t> visible_;
 };

@@ -5,7 +5,7 @@
 namespace fleetgate::walks {
 namespace {
 
-using link = graph_view::link;
+using hop = graph_view::hop;
 using side = graph_view::side;
 
 /// Whether a walk from `origin` may enter `node`.
@@ -16,14 +16,11 @@ bool is_open_to(const graph_view& view, slot origin, slot node) {
 
 /// Breadth first from all of `reached`, to which it adds each node that `enters` says is new.
 void spread(const graph_view& view, std::vector<slot>& reached, side which,
-            std::predicate<slot, const link&, slot> auto&& enters) {
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const auto node = reached[next];
-    view.for_each_link(node, which, [&](const link& edge, slot other) {
-      if (enters(node, edge, other))
-        reached.push_back(other);
-    });
-  }
+            std::predicate<slot, const hop&, slot> auto&& enters) {
+  view.walk(reached, which, [&](slot node, const hop& edge, slot other) {
+    if (enters(node, edge, other))
+      reached.push_back(other);
+  });
 }
 
 std::vector<slot> nodes_of_type(const graph_view& view, node_type type) {
@@ -50,12 +47,12 @@ public:
         impacts_[node] = effect;
       return is_new;
     };
-    spread(view_, struck, side::in, [&](slot failed, const link& edge, slot dependent) {
+    spread(view_, struck, side::in, [&](slot failed, const hop& edge, slot dependent) {
       return view_.type_of(failed) == node_type::service && !edge.is_optional &&
              strike(dependent, impact::broken);
     });
     spread(view_, struck, side::in,
-           [&](slot, const link&, slot dependent) { return strike(dependent, impact::degraded); });
+           [&](slot, const hop&, slot dependent) { return strike(dependent, impact::degraded); });
   }
 
   void cut_off_downstream() {
@@ -63,21 +60,31 @@ public:
     std::vector<state> states(view_.size());
     std::vector<slot> below{origin_};
     states[origin_] = state::cut_off;
-    spread(view_, below, side::out, [&](slot, const link&, slot node) {
+    spread(view_, below, side::out, [&](slot, const hop&, slot node) {
       return std::exchange(states[node], state::cut_off) == state::outside;
     });
     const auto reach = [&](slot node) {
-      return impacts_[node] != impact::broken &&
-             std::exchange(states[node], state::reached) == state::cut_off;
+      const bool is_new = states[node] == state::cut_off && impacts_[node] != impact::broken;
+      if (is_new)
+        states[node] = state::reached;
+      return is_new;
     };
+    const auto is_way_in = [&](slot node) {
+      return states[node] == state::outside && impacts_[node] != impact::broken;
+    };
+    // The border is sought from its smaller side.
     std::vector<slot> reached;
-    for (const auto node : below) {
-      view_.for_each_link(node, side::in, [&](const link&, slot way_in) {
-        if (states[way_in] == state::outside && impacts_[way_in] != impact::broken && reach(node))
+    if (below.size() > view_.size() / 2) {
+      for (slot node = 0; node < view_.size(); ++node)
+        if (is_way_in(node) && view_.shows(node))
+          reached.push_back(node);
+    } else {
+      view_.walk(below, side::in, [&](slot node, const hop&, slot above) {
+        if (is_way_in(above) && reach(node))
           reached.push_back(node);
       });
     }
-    spread(view_, reached, side::out, [&](slot, const link&, slot node) { return reach(node); });
+    spread(view_, reached, side::out, [&](slot, const hop&, slot node) { return reach(node); });
     for (const auto node : below)
       if (states[node] == state::cut_off)
         impacts_[node] = std::max(impacts_[node], impact::unreachable);
@@ -110,17 +117,17 @@ ranking neighbors(const graph_view& view, slot origin, std::size_t depth,
                   edge_direction direction) {
   ranking ranks(view.size());
   ranks[origin] = 1;
-  std::vector<slot> reached{origin};
-  for (std::size_t next = 0; next < reached.size() && ranks[reached[next]] <= depth; ++next) {
-    const auto node = reached[next];
-    const auto enter = [&](const link&, slot other) {
+  std::vector<slot> next{origin};
+  for (std::size_t step = 0; step < depth; ++step) {
+    const auto level = std::exchange(next, {});
+    const auto enter = [&](slot node, const hop&, slot other) {
       if (ranks[other] == 0 && is_open_to(view, origin, other))
-        ranks[reached.emplace_back(other)] = ranks[node] + 1;
+        ranks[next.emplace_back(other)] = ranks[node] + 1;
     };
     if (direction != edge_direction::out)
-      view.for_each_link(node, side::in, enter);
+      view.walk(level, side::in, enter);
     if (direction != edge_direction::in)
-      view.for_each_link(node, side::out, enter);
+      view.walk(level, side::out, enter);
   }
   return ranks;
 }
@@ -136,7 +143,7 @@ std::vector<slot> path(const graph_view& view, slot from, slot to) {
   std::vector<slot> reached;
   if (is_open_to(view, from, to))
     reached.push_back(to);
-  spread(view, reached, side::in, [&](slot node, const link&, slot above) {
+  spread(view, reached, side::in, [&](slot node, const hop&, slot above) {
     const auto start = distances[way.back()];
     if (distances[above] != 0 || (start != 0 && distances[node] >= start) ||
         !is_open_to(view, from, above))
@@ -148,7 +155,7 @@ std::vector<slot> path(const graph_view& view, slot from, slot to) {
     return {};
   while (way.back() != to) {
     auto step = no_slot;
-    view.for_each_link(way.back(), side::out, [&](const link&, slot below) {
+    view.walk({way.back()}, side::out, [&](slot, const hop&, slot below) {
       if (distances[below] == distances[way.back()] - 1 &&
           (step == no_slot || view.id_of(below) < view.id_of(step)))
         step = below;

@@ -101,6 +101,15 @@ void peer_watch::plan(milliseconds pause) {
     after(io_, pause, [this] { sample(); });
 }
 
+/// Sampling keeps to its share of a core, but may run ahead of it for a while after a quiet time.
+milliseconds peer_watch::pause_after(std::chrono::nanoseconds cost) {
+  constexpr seconds credit{180};
+  const auto now = std::chrono::steady_clock::now();
+  paid_until_ = std::max(paid_until_, now) + (cost * limits::peer_sampling_share);
+  return std::max<milliseconds>(limits::peer_pause,
+                                std::chrono::ceil<milliseconds>(paid_until_ - now - credit));
+}
+
 void peer_watch::sample() {
   offload(
       io_,
@@ -115,9 +124,7 @@ void peer_watch::sample() {
           if (!peers.empty())
             connected_.insert(id);
         }
-        plan(std::max<milliseconds>(
-            limits::peer_pause,
-            std::chrono::ceil<milliseconds>(sampler_->cost * limits::peer_sampling_share)));
+        plan(pause_after(sampler_->cost));
       });
 }
 

@@ -31,6 +31,7 @@ private:
   class sampler;
 
   void plan(milliseconds pause);
+  milliseconds pause_after(std::chrono::nanoseconds cost);
   void sample();
   void report(const std::string& server, const std::set<host_port>& peers) const;
 
@@ -42,6 +43,7 @@ private:
   std::shared_ptr<sampler> sampler_;
   /// The servers whose last report had a peer.
   std::set<std::string> connected_;
+  time_point paid_until_;
   bool is_planned_ = false;
 };
 

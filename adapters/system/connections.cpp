@@ -13,6 +13,7 @@
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
+#include <sys/xattr.h>
 
 namespace fleetgate {
 namespace {
@@ -46,6 +47,20 @@ void add_children(int process, std::vector<int>& tree) {
     for (int child = 0; children >> child;)
       tree.push_back(child);
   });
+}
+
+/// The link is read first, as following it to a file could hang on a dead mount.
+std::optional<socket_inode> tcp_socket_at(const fs::path& descriptor) {
+  constexpr std::string_view mark = "socket:[";
+  std::error_code closed;
+  const std::string target = fs::read_symlink(descriptor, closed);
+  std::array<char, 32> protocol{};
+  if (!target.starts_with(mark) ||
+      getxattr(descriptor.c_str(), "system.sockprotoname", protocol.data(), protocol.size() - 1) <
+          0 ||
+      !std::string_view{protocol.data()}.starts_with("TCP"))
+    return std::nullopt;
+  return to_number<socket_inode>(target.substr(mark.size(), target.size() - mark.size() - 1));
 }
 
 template <class Number>
@@ -101,7 +116,6 @@ std::vector<socket_row> socket_rows() {
 } // namespace
 
 std::set<socket_inode> sockets_beside(int server) {
-  constexpr std::string_view mark = "socket:[";
   std::vector<int> tree;
   if (const auto keeper = keeper_of(server); keeper != 0)
     add_children(keeper, tree);
@@ -109,12 +123,8 @@ std::set<socket_inode> sockets_beside(int server) {
   for (std::size_t next = 0; next < tree.size(); ++next) {
     add_children(tree[next], tree);
     for_each_entry(fmt::format("/proc/{}/fd", tree[next]), [&](const fs::path& descriptor) {
-      std::error_code closed;
-      const std::string target = fs::read_symlink(descriptor, closed);
-      if (target.starts_with(mark))
-        sockets.insert(
-            to_number<socket_inode>(target.substr(mark.size(), target.size() - mark.size() - 1))
-                .value_or(0));
+      if (const auto socket = tcp_socket_at(descriptor))
+        sockets.insert(*socket);
     });
   }
   return sockets;

@@ -11,7 +11,7 @@ namespace fleetgate {
 
 using socket_inode = std::uint64_t;
 
-/// The sockets of all that runs under the keeper of this server.
+/// The TCP sockets of all that runs under the keeper of this server.
 std::set<socket_inode> sockets_beside(int server);
 
 struct tcp_connection {

@@ -79,15 +79,14 @@ TEST_CASE_FIXTURE(config_fixture, "a bad entry is named with its cause and the r
 
 TEST_CASE_FIXTURE(config_fixture,
                   "keys without effect are reported, unless they concern only the client") {
-  const auto file = read("a.json", R"({"services": {}, "mcpServers": {"a": {
-      "command": "x", "binds": ["b"], "arg": ["y"], "timeout": 60, "autoApprove": ["z"],
+  const auto file = read("a.json", R"({"mcpServers": {"a": {
+      "command": "x", "sandbox": true, "arg": ["y"], "timeout": 60, "autoApprove": ["z"],
       "_note": "mine", "headers": {}}}})");
   CHECK(only(file) == json(R"({"command": "x"})"));
-  REQUIRE(file.notices.size() == 4);
-  CHECK(file.notices[0].starts_with(R"("services" is ignored)"));
-  CHECK(file.notices[1].starts_with(R"(a: "binds" is ignored: this version)"));
-  CHECK(file.notices[2].starts_with(R"(a: "arg" is ignored: it is not a known key)"));
-  CHECK(holds(file.notices[3], "timeout_s"));
+  REQUIRE(file.notices.size() == 3);
+  CHECK(file.notices[0].starts_with(R"(a: "sandbox" is ignored: this version)"));
+  CHECK(file.notices[1].starts_with(R"(a: "arg" is ignored: it is not a known key)"));
+  CHECK(holds(file.notices[2], "timeout_s"));
 }
 
 TEST_CASE_FIXTURE(config_fixture, "an invisible character in a header is pointed out") {

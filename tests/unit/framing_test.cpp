@@ -138,6 +138,7 @@ TEST_CASE("a connection's last proof does not outlive its token") {
 TEST_CASE("a peer's text cannot break a line or steer a terminal") {
   CHECK(printable("a\r\nb\x1b[2J\xc2\x9b\xff ü") == "a  b [2J  ü");
   CHECK(printable("üüü", 3) == "ü...");
+  CHECK(printable("a\xe2\x80\xae!\xe2\x80\xac") == "a ! ");
   CHECK(shell_word("it's; rm") == R"('it'\''s; rm')");
 }
 
