@@ -1,0 +1,49 @@
+import { path, requestPayload, send, withQuery } from './client';
+import type { Json, JsonObject } from './json';
+import type { Failure } from './types';
+
+export interface WidgetKeys {
+  title?: string;
+  server?: string;
+  tool: string;
+  arguments?: JsonObject;
+  fields?: string[];
+  interval_s: number;
+  allow?: boolean;
+}
+
+export interface Widget extends WidgetKeys {
+  name: string;
+  source: string;
+  /** Why its call would be refused. */
+  error: Failure | null;
+}
+
+export async function listWidgets(signal: AbortSignal): Promise<Widget[]> {
+  return (await requestPayload<{ widgets: Widget[] }>('GET', '/api/widgets', { signal })).widgets;
+}
+
+export async function saveWidget(name: string, keys: WidgetKeys): Promise<void> {
+  await send('PUT', path`/api/widgets/${name}`, { body: keys });
+}
+
+export async function removeWidget(name: string): Promise<void> {
+  await send('DELETE', path`/api/widgets/${name}`);
+}
+
+/** Without what the node adds in its answers, which it would refuse in a request. */
+export function keysOf(widget: Widget): WidgetKeys {
+  const { title, server, tool, fields, interval_s, allow } = widget;
+  return { title, server, tool, arguments: widget.arguments, fields, interval_s, allow };
+}
+
+/** Slow tools must not take all six of the browser's connections, so calls queue in three lanes. */
+const lanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+
+export function runWidget(name: string, signal: AbortSignal): Promise<Json> {
+  const address = withQuery(path`/api/widgets/${name}`, { agent: false });
+  const turn = lanes.shift() ?? Promise.resolve();
+  const result = turn.then(() => requestPayload<Json>('POST', address, { signal }));
+  lanes.push(result.catch(() => undefined));
+  return result;
+}
