@@ -79,7 +79,7 @@ export interface Stats {
 export interface Login {
   server: string;
   principal: string;
-  issuer: string | null;
+  issuer: string;
   scopes: string[];
   secrets: string[];
 }

@@ -14,6 +14,7 @@ export interface WidgetKeys {
 
 export interface Widget extends WidgetKeys {
   name: string;
+  /** The file that declares it, if any. Only admins are told. */
   source: string;
   /** Why its call would be refused. */
   error: Failure | null;

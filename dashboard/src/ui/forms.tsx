@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useId, useRef, useState } from 'preact/hooks';
+import { useId, useRef, useState } from 'preact/hooks';
+import { useKey } from '../hooks/key';
 import { Icon } from './Icon';
 
 export function Form({
@@ -127,15 +128,7 @@ export function SearchBox({
   onChange,
 }: Pick<FieldProps, 'label' | 'value' | 'onChange'>) {
   const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    function focusOnSlash(event: KeyboardEvent) {
-      if (event.key !== '/' || document.activeElement?.matches('input, textarea, select')) return;
-      event.preventDefault();
-      input.current?.focus();
-    }
-    addEventListener('keydown', focusOnSlash);
-    return () => removeEventListener('keydown', focusOnSlash);
-  }, []);
+  useKey('/', () => input.current?.focus());
   return (
     <div class="search">
       <Icon name="search" />

@@ -51,12 +51,12 @@ export function ImpactAnswer({ impact, onPick }: { impact: BlastRadius; onPick: 
         <div>
           <h3>Tools</h3>
           {tools.map((name) => (
-            <p key={name}>
+            <div key={name}>
               <a href={linkTo('tools', '', { name })}>
                 <code>{name}</code>
               </a>{' '}
               {impact.degraded_tools.includes(name) && <small class="muted">only degraded</small>}
-            </p>
+            </div>
           ))}
           {moreTools}
         </div>

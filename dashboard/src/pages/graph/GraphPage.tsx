@@ -1,17 +1,20 @@
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useKey } from '../../hooks/key';
 import { goTo, replaceWith, useRoute } from '../../shell/route';
 import { Switch } from '../../ui/forms';
 import { FailureNote, Loading } from '../../ui/states';
 import { ImpactAnswer, PathAnswer } from './Answer';
 import { Canvas } from './Canvas';
+import { useExploration } from './exploration';
 import { fold } from './fold';
 import { useLiveScene } from './live-scene';
 import { NodeDetails } from './NodeDetails';
 import { NodeList } from './NodeList';
 import { NodeSearch } from './NodeSearch';
 import { Gaps, Troubles } from './Notices';
+import { Panel } from './Panel';
 import { graphLink, overview, questionIn } from './question';
-import { interestIn, type Exploration } from './scene';
+import { interestIn } from './scene';
 
 const views = ['Diagram', 'List'] as const;
 
@@ -35,9 +38,6 @@ export function GraphPage() {
     if (selected !== undefined && isHidden) pin(selected);
   }, [selected, isHidden]);
 
-  const panel = useRef<HTMLElement>(null);
-  useEffect(() => panel.current?.focus(), [node?.id, scene?.question.kind]);
-
   function pick(id?: string) {
     if (id !== undefined && folded?.folds.some((one) => one.id === id)) {
       open(id);
@@ -49,23 +49,20 @@ export function GraphPage() {
     else replaceWith(graphLink(question, id));
   }
 
-  function stepBack({ key }: KeyboardEvent) {
-    if (key !== 'Escape') return;
-    if (selected === undefined) goTo(graphLink(overview));
-    else pick();
-  }
+  useKey('Escape', () => (selected === undefined ? goTo(graphLink(overview)) : pick()));
 
   return (
-    <div class="graph-page" onKeyDown={stepBack}>
+    <div class="graph-page">
       <h1 class="unseen">Graph</h1>
       <div class="row wrap graph-toolbar">
         <NodeSearch onPick={pick} />
-        {question.kind !== 'overview' && (
+        {question.kind === 'overview' ? (
+          scene && <Troubles scene={scene} onPick={pick} />
+        ) : (
           <a class="button" href={graphLink(overview)}>
-            Back to the overview
+            ← Back to the overview
           </a>
         )}
-        {scene && <Troubles scene={scene} onPick={pick} />}
         <Switch label="View" choices={views} value={view} onChange={setView} />
       </div>
       <div class="graph-stage">
@@ -93,7 +90,7 @@ export function GraphPage() {
         )}
       </div>
       {scene && (node ?? scene.path ?? scene.impact) && (
-        <aside class="graph-panel" ref={panel} tabIndex={-1}>
+        <Panel subject={selected ?? graphLink(question)}>
           {node && (
             <NodeDetails
               key={node.id}
@@ -109,23 +106,8 @@ export function GraphPage() {
           )}
           {scene.path && <PathAnswer path={scene.path} onPick={pick} />}
           {scene.impact && <ImpactAnswer impact={scene.impact} onPick={pick} />}
-        </aside>
+        </Panel>
       )}
     </div>
   );
-}
-
-const unexplored: Exploration = { pinned: [], openings: [] };
-
-/** What the user has pinned and opened. It starts afresh with each question. */
-function useExploration(question: string) {
-  const [kept, setKept] = useState({ question, explored: unexplored });
-  const explored = kept.question === question ? kept.explored : unexplored;
-  const update = (change: Partial<Exploration>) =>
-    setKept({ question, explored: { ...explored, ...change } });
-  return {
-    explored,
-    pin: (id: string) => update({ pinned: [...new Set([...explored.pinned, id])] }),
-    open: (id: string) => update({ openings: [...explored.openings, id] }),
-  };
 }

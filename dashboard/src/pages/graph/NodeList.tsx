@@ -16,7 +16,8 @@ interface Props {
 }
 
 /** All that the canvas draws, for keyboards and screen readers. */
-export function NodeList({ scene: { graph }, folded, selected, onPick }: Props) {
+export function NodeList({ scene, folded, selected, onPick }: Props) {
+  const { graph } = scene;
   const labelOf = (id = '') => graph.nodes.get(id)?.label;
   function targetsOf(id: string): string {
     const labels = graph.edgesOutOf(id).map(({ to }) => labelOf(to));
@@ -52,7 +53,7 @@ export function NodeList({ scene: { graph }, folded, selected, onPick }: Props) 
               <tr key={fold.id}>
                 <td colSpan={5}>
                   <button class="link" onClick={() => onPick(fold.id)}>
-                    {foldLabel(fold)} {fold.parent && `under ${labelOf(fold.parent) ?? ''}`}
+                    {foldLabel(fold, scene)} {fold.parent && `under ${labelOf(fold.parent) ?? ''}`}
                   </button>
                 </td>
               </tr>

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { findNodes } from '../../api/graph';
 import { useQuery } from '../../hooks/query';
 import { useDebounced } from '../../hooks/timing';
@@ -10,7 +10,10 @@ import { NodeButton, type PickNode } from './NodeButton';
 export function NodeSearch({ onPick }: { onPick: PickNode }) {
   const [text, setText] = useState('');
   const q = useDebounced(text.trim());
+  const box = useRef<HTMLDivElement>(null);
   function pick(id: string) {
+    // The match that has the focus is about to go.
+    box.current?.querySelector('input')?.focus();
     setText('');
     onPick(id);
   }
@@ -26,7 +29,7 @@ export function NodeSearch({ onPick }: { onPick: PickNode }) {
     event.stopPropagation();
   }
   return (
-    <div class="node-search" onKeyDown={steer}>
+    <div ref={box} class="node-search" onKeyDown={steer}>
       <SearchBox label="Find a node" value={text} onChange={setText} />
       {text && q && <Matches q={q} onPick={pick} />}
     </div>

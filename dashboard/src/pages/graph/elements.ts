@@ -11,7 +11,7 @@ import { layOut, nodeHeight, type Layout } from './layout';
 import { markedIn, type Scene } from './scene';
 import { edgeId, isTroubled, isWeak, typeNames } from './subgraph';
 
-const labelWidthMax = 150;
+const labelWidthMax = 170;
 const ruler = new OffscreenCanvas(1, 1).getContext('2d');
 
 function widthOf(label: string): number {
@@ -19,18 +19,25 @@ function widthOf(label: string): number {
   return Math.min(ruler?.measureText(label).width ?? Infinity, labelWidthMax) + labelPadding + 4;
 }
 
-export function foldLabel({ hidden }: Fold): string {
-  const troubled = hidden.filter(isTroubled).length;
+export function foldLabel({ hidden }: Fold, { impact }: Scene): string {
+  const affected = new Set(impact?.nodes.map(({ id }) => id));
+  const notable = hidden.filter((node) => (impact ? affected.has(node.id) : isTroubled(node)));
   const more = `+${formatCount(hidden.length)} more`;
-  return troubled > 0 ? `${more}, ${formatCount(troubled)} failing` : more;
+  if (notable.length === 0) return more;
+  return `${more}, ${formatCount(notable.length)} ${impact ? 'affected' : 'failing'}`;
 }
 
 /** The nodes to bring forward: those of an answer, or else those in line with the selected one. */
-function emphasised(scene: Scene, selected?: string): Set<string> | undefined {
+function emphasised(scene: Scene, selected = ''): Set<string> | undefined {
   const { graph, path, impact } = scene;
   if (path ?? impact) return new Set(markedIn(scene).map(({ id }) => id));
-  if (selected === undefined || !graph.nodes.has(selected)) return undefined;
-  return new Set([...graph.above([selected]), ...graph.below([selected])]);
+  const type = graph.nodes.get(selected)?.type;
+  if (type === undefined || type === 'gateway' || scene.question.kind === 'focus') return undefined;
+  // The line ends at the gateway, as the edges do not say which agent may use which server.
+  if (type === 'agent')
+    return new Set([selected, ...graph.edgesOutOf(selected).map(({ to }) => to)]);
+  const line = [...graph.above([selected]), ...graph.below([selected])];
+  return new Set(line.filter((id) => graph.nodes.get(id)?.type !== 'agent'));
 }
 
 const classesOf = (flags: Record<string, boolean | undefined>) =>
@@ -53,7 +60,7 @@ export function elementsOf(scene: Scene, { nodes, edges, folds }: Folded, select
       return {
         id: fold.id,
         type: fold.type,
-        label: foldLabel(fold),
+        label: foldLabel(fold, scene),
         symbol: fold.type,
         glyph: 'plus',
         tone: 'muted',

@@ -2,7 +2,7 @@
 
 import { nodeTypes, type GraphEdge, type GraphNode, type NodeType } from '../../api/graph';
 import { compareNames } from '../../ui/format';
-import { isTroubled, type Subgraph } from './subgraph';
+import { closure, isTroubled, type Subgraph } from './subgraph';
 
 const shownServers = 12;
 const shownOthers = 6;
@@ -31,10 +31,26 @@ export interface Interest {
   openings: string[];
 }
 
+/** One way to each of these nodes, so that the many users of one do not crowd out the others. */
+function waysTo(graph: Subgraph, ids: string[]): Set<string> {
+  return closure(ids, (id) =>
+    graph
+      .edgesInto(id)
+      .slice(0, 1)
+      .map(({ from }) => from),
+  );
+}
+
 function notableFirst(graph: Subgraph, { pinned, marked }: Interest) {
-  const all = [...graph.nodes.values()];
-  const troubled = all.filter(isTroubled).map(({ id }) => id);
-  const ranks = [graph.above(pinned), new Set(marked), new Set(troubled), graph.above(troubled)];
+  const troubled = [...graph.nodes.values()].filter(isTroubled).map(({ id }) => id);
+  const near = pinned.flatMap((id) => graph.edgesInto(id).map(({ from }) => from));
+  const ranks = [
+    waysTo(graph, pinned),
+    new Set(marked),
+    new Set(near),
+    new Set(troubled),
+    waysTo(graph, troubled),
+  ];
   const rankOf = ({ id }: GraphNode) => [...ranks.map((ids) => ids.has(id)), true].indexOf(true);
   return (a: GraphNode, b: GraphNode) => rankOf(a) - rankOf(b) || compareNames(a.label, b.label);
 }

@@ -4,7 +4,7 @@
 import { nodeTypes, type Ends, type NodeType } from '../../api/graph';
 
 export const nodeHeight = 36;
-const rowGap = 12;
+const rowGap = 14;
 const columnGap = 64;
 const sweeps = 4;
 

@@ -67,7 +67,8 @@ export class Subgraph {
   }
 }
 
-function closure(start: Iterable<string>, next: (id: string) => string[]): Set<string> {
+/** These ids, and all that `next` leads to from them. */
+export function closure(start: Iterable<string>, next: (id: string) => string[]): Set<string> {
   const found = new Set(start);
   // A set's iterator also visits what is added on the way.
   for (const id of found) for (const neighbor of next(id)) found.add(neighbor);

@@ -120,8 +120,8 @@ function ServedTools(props: { names: ToolName[]; leftOut: Server['left_out'] }) 
   const [leftOut, moreLeftOut] = useFirst(props.leftOut, 5);
   return (
     <Card title="Tools">
-      {names.length === 0 && <p class="muted">It serves no tools.</p>}
       <div class="row wrap">
+        {names.length === 0 && <p class="muted">It serves no tools.</p>}
         {names.map(({ name, tool }) => (
           <a key={name} class="badge" href={linkTo('tools', '', { name })}>
             {tool}

@@ -84,7 +84,7 @@ function Row({ server, stats }: { server: Server; stats?: Stats }) {
       <td class="number">{calls > 0 && formatCount(calls)}</td>
       <td class="number bad">{errors > 0 && formatCount(errors)}</td>
       <td class="number">{calls > 0 && formatDuration(p50_ms)}</td>
-      <td>{stats && <Sparkline steps={steps} now={stats.now} />}</td>
+      <td>{stats && calls > 0 && <Sparkline steps={steps} now={stats.now} />}</td>
     </tr>
   );
 }

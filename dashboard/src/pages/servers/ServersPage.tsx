@@ -21,7 +21,9 @@ export function ServersPage() {
   if (!id) return <Overview query={query} />;
   return (
     <div class="page">
-      <a href={linkTo('servers')}>← All servers</a>
+      <div>
+        <a href={linkTo('servers')}>← All servers</a>
+      </div>
       <Loaded query={query}>
         {({ servers, catalog_generation }) => {
           const server = servers.find((one) => one.id === id);

@@ -110,7 +110,7 @@ export function Traffic({ stats, server }: { stats: Stats; server: string }) {
     >
       <p class="muted">{total.calls > 0 ? describe(total) : 'No calls in this time.'}</p>
       {total.calls > 0 && (
-        <div class="columns">
+        <div class="columns plots">
           <Plot
             title="Calls"
             series={{ calls: 'all', errors: 'errors' }}

@@ -20,10 +20,12 @@ export function useStats(server?: string): Stats | undefined {
 }
 
 function merged(old: Stats, news: Stats): Stats {
-  const servers = Object.keys({ ...old.servers, ...news.servers }).map((id) => {
-    const steps = [...stepsOf(old, id), ...stepsOf(news, id)];
-    const latest = new Map(steps.map((step) => [step.time, step]));
-    return [id, [...latest.values()].filter(({ time }) => time > news.now - hourS)] as const;
+  const servers = Object.keys({ ...old.servers, ...news.servers }).map((id): [string, Step[]] => {
+    const recent = stepsOf(news, id);
+    // A step's time comes from two clocks, and so may differ by a second between answers.
+    const end = (recent[0]?.time ?? Infinity) - news.step_s / 2;
+    const earlier = stepsOf(old, id).filter(({ time }) => time > news.now - hourS && time < end);
+    return [id, [...earlier, ...recent]];
   });
   return { ...news, servers: Object.fromEntries(servers) };
 }

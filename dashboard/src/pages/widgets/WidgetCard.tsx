@@ -25,7 +25,8 @@ export function WidgetCard({ widget, onChange }: Props) {
     setDialog(undefined);
     onChange();
   }
-  const actions = isAdmin && (
+  // One that a file declares can only be changed there.
+  const actions = isAdmin && !widget.source && (
     <>
       <IconButton icon="pencil" label="Edit" onClick={() => setDialog('edit')} />
       <IconButton icon="close" label="Remove" onClick={() => setDialog('remove')} />
@@ -91,7 +92,12 @@ function Permission({ widget, onChange }: Props) {
       </Note>
       <JsonBlock value={widget.arguments ?? {}} />
       <FailureNote failure={allowing.failure} />
-      {isAdmin && (
+      {widget.source && (
+        <p class="muted">
+          To allow it, add <code>"allow": true</code> in {widget.source}, and import that again.
+        </p>
+      )}
+      {isAdmin && !widget.source && (
         <div class="row">
           <button class="primary" aria-busy={allowing.isBusy} onClick={() => allowing.run()}>
             Allow this call
