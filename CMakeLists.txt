@@ -45,6 +45,7 @@ fleetgate_add_layer(actors)
 target_link_libraries(fleetgate_actors PUBLIC fleetgate_messages)
 
 fleetgate_add_layer(adapters)
+include(cmake/dashboard.cmake)
 target_link_libraries(fleetgate_adapters
   PUBLIC fleetgate_messages spdlog::spdlog
   PRIVATE ${JOSE_LIBRARY} ${ROCKSDB_LIBRARY} ${STEMMER_LIBRARY} ${UNICODE_LIBRARY}

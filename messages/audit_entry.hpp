@@ -25,11 +25,14 @@ struct audit_entry {
   /// For a call.
   std::int64_t microseconds = 0;
   std::string detail;
+  /// See `from_client`. It is not written to the log.
+  std::string span;
 
   bool operator==(const audit_entry&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(audit_entry, (),
-                      (kind, principal, action, target, server, outcome, microseconds, detail))
+                      (kind, principal, action, target, server, outcome, microseconds, detail,
+                       span))
 
 /// What is empty matches all.
 struct audit_query {

@@ -6,6 +6,7 @@
 #include "messages/inventory.hpp"
 #include "messages/profile.hpp"
 #include "messages/registration.hpp"
+#include "messages/widget.hpp"
 #include "messages/wire/protocol.hpp"
 
 #include <boost/describe.hpp>
@@ -149,6 +150,8 @@ struct snapshot {
   std::set<std::string> damaged;
   /// By the file that declares them.
   std::map<std::string, inventory_ptr> inventories;
+  /// By name.
+  std::map<std::string, widget> widgets;
 
   /// Null if there is none.
   [[nodiscard]] listing_ptr find_listing(const listing_key& key) const {
@@ -164,7 +167,7 @@ struct snapshot {
 };
 BOOST_DESCRIBE_STRUCT(snapshot, (),
                       (stamp, servers, listings, prefix_owners, tokens, profiles, approved, damaged,
-                       inventories))
+                       inventories, widgets))
 
 using snapshot_ptr = std::shared_ptr<const snapshot>;
 

@@ -196,8 +196,9 @@ struct child_changed {
   std::optional<failure> problem;
   /// The id of its server's process, or 0.
   int process = 0;
+  bool has_open_breaker = false;
 };
-BOOST_DESCRIBE_STRUCT(child_changed, (), (child, state, problem, process))
+BOOST_DESCRIBE_STRUCT(child_changed, (), (child, state, problem, process, has_open_breaker))
 
 /// Each session that holds the child releases it, unless it has just found a use for it.
 struct child_idle {

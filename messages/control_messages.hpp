@@ -77,9 +77,11 @@ struct import_servers {
   bool is_restricted = false;
   /// Null if the file has no services or devices.
   inventory_ptr declared;
+  std::vector<widget> widgets;
 };
 BOOST_DESCRIBE_STRUCT(import_servers, (),
-                      (source, entries, prune, unreadable, profiles, is_restricted, declared))
+                      (source, entries, prune, unreadable, profiles, is_restricted, declared,
+                       widgets))
 
 /// Gets an `import_report`.
 struct remove_server {
@@ -148,6 +150,36 @@ struct manage_logins {
 };
 BOOST_DESCRIBE_STRUCT(manage_logins, (), (action, server, principal, secrets))
 
+/// Gets an `actor_report` with the fleet.
+struct report_metrics {};
+BOOST_DESCRIBE_STRUCT(report_metrics, (), ())
+
+/// Gets an `examination_report`, from a child that serves nobody and feeds no catalog.
+struct examine_server {
+  server_reference server;
+};
+BOOST_DESCRIBE_STRUCT(examine_server, (), (server))
+
+/// Gets a `catalog_report` of what the store holds.
+struct check_store {};
+BOOST_DESCRIBE_STRUCT(check_store, (), ())
+
+/// Gets a `widget_report`.
+struct report_widgets {
+  /// Empty for all.
+  std::string name;
+  std::string directory;
+};
+BOOST_DESCRIBE_STRUCT(report_widgets, (), (name, directory))
+
+/// Gets a `catalog_report`.
+struct change_widget {
+  std::string name;
+  /// Nothing removes it.
+  std::optional<widget> wanted;
+};
+BOOST_DESCRIBE_STRUCT(change_widget, (), (name, wanted))
+
 /// Gets a `catalog_report`, before the node begins to stop.
 struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
@@ -156,7 +188,8 @@ using control_command =
     std::variant<report_fleet, report_readiness, report_log, report_actors, report_catalog,
                  report_audit, import_servers, remove_server, approve_tools, refresh_servers,
                  restart_server, create_token, revoke_token, manage_logins, query_graph,
-                 push_region, stop_node>;
+                 push_region, report_metrics, examine_server, check_store, report_widgets,
+                 change_widget, stop_node>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -179,8 +212,11 @@ struct server_status {
   std::optional<failure> problem;
   /// Why each tool is held, in any scope that the caller may see.
   std::map<std::string, std::string> held;
+  std::uint64_t restarts = 0;
+  std::size_t open_breakers = 0;
 };
-BOOST_DESCRIBE_STRUCT(server_status, (), (server, listed, state, children, problem, held))
+BOOST_DESCRIBE_STRUCT(server_status, (),
+                      (server, listed, state, children, problem, held, restarts, open_breakers))
 
 struct fleet_report {
   generation_stamp stamp;
@@ -188,8 +224,9 @@ struct fleet_report {
   std::vector<server_status> servers;
   /// The node's own.
   tool_mode tools = tool_mode::automatic;
+  std::size_t sessions = 0;
 };
-BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers, tools))
+BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers, tools, sessions))
 
 struct readiness_report {
   bool ready = false;
@@ -208,8 +245,35 @@ BOOST_DESCRIBE_STRUCT(log_report, (), (lines, next, skipped))
 struct actor_report {
   std::vector<actor_status> actors;
   time_point taken;
+  std::optional<fleet_report> fleet;
 };
-BOOST_DESCRIBE_STRUCT(actor_report, (), (actors, taken))
+BOOST_DESCRIBE_STRUCT(actor_report, (), (actors, taken, fleet))
+
+struct examination_report {
+  registration_ptr server;
+  /// Why the fresh start did not end in all its lists.
+  std::optional<failure> probe;
+  /// Its pages of tools, as JSON arrays.
+  std::vector<bytes> tools;
+  /// Why it could not be started or reached at all. The connector fills it in.
+  std::optional<failure> launcher;
+};
+BOOST_DESCRIBE_STRUCT(examination_report, (), (server, probe, tools, launcher))
+
+struct widget_status {
+  /// With the id of the server that has its tool, if there is one.
+  widget declared;
+  /// That tool's.
+  std::string public_name;
+  bytes definition;
+  std::optional<failure> problem;
+};
+BOOST_DESCRIBE_STRUCT(widget_status, (), (declared, public_name, definition, problem))
+
+struct widget_report {
+  std::vector<widget_status> widgets;
+};
+BOOST_DESCRIBE_STRUCT(widget_report, (), (widgets))
 
 struct catalog_report {
   snapshot_ptr catalog;
@@ -231,7 +295,7 @@ struct import_report {
   generation_stamp stamp;
   std::vector<import_outcome> outcomes;
   std::vector<import_outcome> profiles;
-  /// Each service or device that was refused, and one for all the others.
+  /// Each widget, each service or device that was refused, and one for all the others.
   std::vector<import_outcome> declared;
 };
 BOOST_DESCRIBE_STRUCT(import_report, (), (stamp, outcomes, profiles, declared))
@@ -282,7 +346,7 @@ BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 using control_report =
     std::variant<failure, fleet_report, readiness_report, log_report, actor_report, catalog_report,
                  import_report, refresh_report, approval_report, audit_report, login_report,
-                 graph_report, graph_news>;
+                 graph_report, graph_news, examination_report, widget_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {
@@ -311,6 +375,30 @@ struct read_audit {
   operator_handle from;
 };
 BOOST_DESCRIBE_STRUCT(read_audit, (), (query, from))
+
+/// The operator gets an `actor_report`.
+struct take_census {
+  std::vector<roll_entry> roll;
+  /// See `report_actors`.
+  std::string id;
+  operator_handle from;
+  /// Set for metrics, which leave out the graph's groups.
+  std::optional<fleet_report> fleet;
+};
+BOOST_DESCRIBE_STRUCT(take_census, (), (roll, id, from, fleet))
+
+/// The operator gets the report.
+struct check_launcher {
+  examination_report report;
+  operator_handle from;
+};
+BOOST_DESCRIBE_STRUCT(check_launcher, (), (report, from))
+
+/// The operator gets a `catalog_report`.
+struct read_store {
+  operator_handle from;
+};
+BOOST_DESCRIBE_STRUCT(read_store, (), (from))
 
 struct shut_down {};
 BOOST_DESCRIBE_STRUCT(shut_down, (), ())

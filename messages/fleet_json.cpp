@@ -56,6 +56,8 @@ json::object describe(const server_status& status) {
       {"sources", json::value_from(server.sources)},
       {"state", json::value_from(status.state)},
       {"children", status.children},
+      {"restarts", status.restarts},
+      {"open_breakers", status.open_breakers},
       {"error", describe(status.problem)},
       {"protocol_version", nullptr}};
   if (status.listed && !listed.traits.awaits_login)

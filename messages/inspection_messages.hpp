@@ -60,15 +60,6 @@ struct inspect {
 };
 BOOST_DESCRIBE_STRUCT(inspect, (), (from, with_events))
 
-/// The operator gets an `actor_report`.
-struct take_census {
-  std::vector<roll_entry> roll;
-  /// See `report_actors`.
-  std::string id;
-  operator_handle from;
-};
-BOOST_DESCRIBE_STRUCT(take_census, (), (roll, id, from))
-
 struct server_logged {
   std::string server;
   /// Printable, and with the server's secrets taken out.

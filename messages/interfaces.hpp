@@ -185,7 +185,9 @@ using doorkeeper_handle = accepts<
 /// Makes links.
 using connector_handle = accepts<
     // A child wants its server started or reached.
-    struct open_link>;
+    struct open_link,
+    // An operator wants to know whether that could be done.
+    struct check_launcher>;
 
 /// The way to one server: a process's pipes, or an upstream HTTP session.
 using link_handle = accepts<
@@ -201,7 +203,9 @@ using link_handle = accepts<
 /// The catalog's writer.
 using store_handle = accepts<
     // Write a candidate durably, and say what was written.
-    struct commit>;
+    struct commit,
+    // An operator wants all read and verified again.
+    struct read_store>;
 
 /// Keeps users' logins to servers.
 using vault_handle = accepts<

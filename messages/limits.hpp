@@ -330,6 +330,37 @@ inline constexpr int graph_mebibytes = 256;
 /// Beyond so many nodes and edges waiting for the disk, only each region's last version is kept.
 inline constexpr std::size_t unwritten_graph_entries = 500'000;
 
+// -- The dashboard and telemetry ------------------------------------------------------------------
+
+/// How long a link lasts, and a sign-in: a working day, or an hour where only a provider could say
+/// that its user has left.
+inline constexpr seconds sign_in_link_time{300};
+inline constexpr seconds sign_in_time{12 * 3600};
+inline constexpr seconds provider_sign_in_time{3600};
+/// The sign-ins, and the links, of one principal. A further one ends the oldest.
+inline constexpr std::size_t sign_ins = 64;
+/// Default of a widget's `interval_s`, and the least.
+inline constexpr seconds widget_interval{60};
+inline constexpr seconds shortest_widget_interval{5};
+/// For one widget's declaration.
+inline constexpr std::size_t widget_bytes = 64 * kibibyte;
+/// The values and schemas that one check of arguments looks at, as references can loop or fan out.
+inline constexpr std::size_t schema_steps = 20'000;
+/// Fresh starts for doctors and canaries at once, and the default of their `--timeout`.
+inline constexpr std::size_t examinations = 32;
+inline constexpr seconds examination_time{120};
+/// What plots show.
+inline constexpr seconds stats_step{10};
+inline constexpr seconds stats_time{3600};
+/// The servers whose calls are counted. Beyond them, the one that was called last longest ago goes.
+inline constexpr std::size_t metered_servers = 10'000;
+/// The sessions whose mailboxes a scrape asks for.
+inline constexpr std::size_t sampled_sessions = 64;
+/// Spans are sent this often, so many at once, and so many wait for a collector that is away.
+inline constexpr seconds span_pause{1};
+inline constexpr std::size_t span_batch = 4096;
+inline constexpr std::size_t unsent_spans = 20'000;
+
 // -- Inspection and traces ------------------------------------------------------------------------
 
 /// An actor remembers this many of its messages, and as many events of note.

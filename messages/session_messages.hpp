@@ -33,8 +33,10 @@ struct open_session {
   secret seal;
   /// Whether the client's streams can break while the session lasts, as on legacy HTTP.
   bool is_resumable = false;
+  /// Otherwise it only looks at the fleet, and does not show in the graph.
+  bool is_agent = true;
 };
-BOOST_DESCRIBE_STRUCT(open_session, (), (who, from, seal, is_resumable))
+BOOST_DESCRIBE_STRUCT(open_session, (), (who, from, seal, is_resumable, is_agent))
 
 struct session_opened {
   std::uint64_t exchange = 0;
@@ -56,8 +58,10 @@ struct from_client {
   std::optional<std::vector<parameter_header>> headers;
   /// What the client's URL or command line asks for.
   std::optional<tool_mode> tools;
+  /// If the request is traced, the ids of its span, which come back in its `audit_entry`.
+  std::string span;
 };
-BOOST_DESCRIBE_STRUCT(from_client, (), (message, from, headers, tools))
+BOOST_DESCRIBE_STRUCT(from_client, (), (message, from, headers, tools, span))
 
 /// Gets exactly one `to_client` that is `last`, with no text if the batch holds no request.
 struct batch_from_client {

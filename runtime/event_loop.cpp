@@ -39,6 +39,7 @@ void event_loop::run() {
     }
     advance_to(read_clock());
     run_ready_actors();
+    gauge_.end_turn(read_clock());
   }
 }
 
@@ -47,13 +48,16 @@ time_point event_loop::read_clock() const {
 }
 
 void event_loop::run_handlers() {
-  if (!has_ready_actors()) {
+  const bool has_slept = !has_ready_actors();
+  if (has_slept) {
     before_sleep();
     if (next_timer() == never)
       io_->run_one();
     else
       io_->run_one_until(next_timer());
   }
+  // If the handler that ended the sleep has asked for the time, that is when the turn began.
+  gauge_.begin_turn(has_slept ? now() : read_clock());
   // Bounded, so that a flooding socket cannot starve actors and timers.
   for (int budget = 128; budget > 0 && io_->poll_one() > 0; --budget) {
   }

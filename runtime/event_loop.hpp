@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/io/channel.hpp"
+#include "adapters/telemetry/loop_gauge.hpp"
 #include "messages/loop.hpp"
 
 #include <functional>
@@ -16,6 +17,8 @@ public:
 
   io_context& io() { return *io_; }
 
+  [[nodiscard]] const loop_gauge& gauge() const { return gauge_; }
+
   [[noreturn]] void run();
 
   /// Calls `handler` on the loop at each SIGINT, SIGTERM or SIGHUP.
@@ -28,6 +31,7 @@ private:
   void run_handlers();
 
   std::unique_ptr<io_context> io_;
+  loop_gauge gauge_;
 };
 
 } // namespace fleetgate

@@ -10,10 +10,13 @@
 #include "adapters/links/connector.hpp"
 #include "adapters/search/finder.hpp"
 #include "adapters/server/gate.hpp"
+#include "adapters/server/page_endpoint.hpp"
 #include "adapters/system/background.hpp"
 #include "adapters/system/confinement.hpp"
+#include "adapters/system/files.hpp"
 #include "adapters/system/names.hpp"
 #include "adapters/system/process.hpp"
+#include "adapters/telemetry/log_format.hpp"
 #include "messages/actor.hpp"
 #include "runtime/actor_host.hpp"
 #include "runtime/event_loop.hpp"
@@ -22,7 +25,6 @@
 #include "runtime/start_report.hpp"
 #include "runtime/trace/recorder.hpp"
 
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <random>
@@ -37,8 +39,8 @@ using listener_list = std::vector<std::shared_ptr<listener>>;
 /// nothing needs to be taken down in order.
 class process_end : public actor<process_end, host_handle> {
 public:
-  process_end(birth origin, io_context& io, trace::recorder& traces, const oauth::vault& accounts)
-    : actor(origin), io_(io), traces_(traces), accounts_(accounts) {}
+  process_end(birth origin, io_context& io, trace::recorder& traces, std::function<bool()> is_busy)
+    : actor(origin), io_(io), traces_(traces), is_busy_(std::move(is_busy)) {}
 
   void on(node_stopped /*notice*/) {
     traces_.stop();
@@ -46,12 +48,12 @@ public:
   }
 
 private:
-  /// The sessions' last answers, the end of a trace and a renewed token may still be on their way.
+  /// The sessions' last answers, the end of a trace, spans and a renewed token may still be on
+  /// their way.
   void exit_when_sent(milliseconds patience) {
     constexpr milliseconds pause{20};
     after(io_, pause, [this, alive = self(), left = patience - pause] {
-      if ((channel::total_backlog > 0 || traces_.is_busy() || accounts_.is_busy()) &&
-          left > milliseconds{})
+      if ((channel::total_backlog > 0 || traces_.is_busy() || is_busy_()) && left > milliseconds{})
         return exit_when_sent(left);
       spdlog::info("stopped");
       std::quick_exit(0);
@@ -60,7 +62,7 @@ private:
 
   io_context& io_;
   trace::recorder& traces_;
-  const oauth::vault& accounts_;
+  std::function<bool()> is_busy_;
 };
 
 std::optional<failure> prepare(serve_order& order) {
@@ -75,13 +77,13 @@ std::optional<failure> prepare(serve_order& order) {
   }
   auto& settings = order.settings;
   for (auto* const file :
-       {&settings.secret_key_file, &settings.tls_cert, &settings.tls_key, &settings.oidc.ca_file})
+       {&settings.secret_key_file, &settings.tls_cert, &settings.tls_key, &settings.oidc.ca_file,
+        &settings.oidc.client_secret_file, &settings.otlp.headers_file})
     if (!file->empty())
       *file = std::filesystem::absolute(*file);
   if (auto problem = settings.oidc.issuer.empty() ? std::nullopt : check_provider(settings.oidc))
     return problem;
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("fleetgate"));
-  spdlog::set_pattern("%Y-%m-%d %T %l: %v");
+  begin_logging(settings.log_format == "json");
   raise_descriptor_limit();
   return std::nullopt;
 }
@@ -101,13 +103,6 @@ std::optional<failure> check_exposure(const node_settings& settings, const tcp_l
   return std::nullopt;
 }
 
-void run_aside(event_loop& other, const char* name) {
-  std::thread{[&other, name] {
-    name_thread(name);
-    other.run();
-  }}.detach();
-}
-
 class node {
 public:
   node(serve_order order, node_files files, bool can_confine)
@@ -117,6 +112,8 @@ public:
     const auto origins = origin_policy::make(order_.settings.public_url);
     if (!origins)
       return origins.error();
+    if (auto problem = read_named_files())
+      return *problem;
     if (auto problem = listen())
       return *problem;
     if (auto problem = save_settings(order_.files, order_.settings))
@@ -133,10 +130,37 @@ public:
     run_aside(searching_, "search");
     run_aside(graphing_, "graph");
     run_aside(remembering_, "history");
+    measured_.loops["served"] = &served_.gauge();
     served_.run();
   }
 
 private:
+  std::optional<failure> read_named_files() {
+    const auto& settings = order_.settings;
+    if (const auto& file = settings.oidc.client_secret_file; !file.empty()) {
+      const auto text = read_trimmed(file);
+      if (!text)
+        return text.error();
+      client_secret_ = secret{*text};
+    }
+    if (settings.otlp.endpoint.empty())
+      return std::nullopt;
+    auto collector = order_for_collector(settings.otlp);
+    if (!collector)
+      return collector.error();
+    measured_.exporter.emplace(served_.io(), std::move(*collector));
+    measured_.spans = span_starter{settings.otlp.sample};
+    return std::nullopt;
+  }
+
+  void run_aside(event_loop& other, const char* name) {
+    measured_.loops[name] = &other.gauge();
+    std::thread{[&other, name] {
+      name_thread(name);
+      other.run();
+    }}.detach();
+  }
+
   std::optional<failure> listen() {
     const auto& settings = order_.settings;
     auto tcp = listen_on_tcp(served_.io(), settings.listen, {settings.tls_cert, settings.tls_key});
@@ -176,10 +200,16 @@ private:
     const auto [audit, closer] = spawn_audit_log(
         served_, served_.io(), order_.files.audit(),
         {std::chrono::days{settings.audit_days}, settings.audit_mib * limits::mebibyte},
-        spawn<process_end>(served_, served_.io(), traces_, accounts_));
+        spawn<process_end>(served_, served_.io(), traces_,
+                           [this] {
+                             return (measured_.exporter && measured_.exporter->flush()) ||
+                                    accounts_.is_busy();
+                           }),
+        measured_);
     auto& logins = logins_.emplace(served_.io(), accounts_, audit, browsers_url(origins));
     std::vector<std::string> private_paths{settings.secret_key_file, settings.tls_key,
-                                           order_.files.root()};
+                                           settings.oidc.client_secret_file,
+                                           settings.otlp.headers_file, order_.files.root()};
     std::erase(private_paths, "");
     const auto history = spawn_historian(
         remembering_, order_.files.graph(),
@@ -223,13 +253,18 @@ private:
                                             order_.files,
                                             start_trace,
                                             seconds{settings.session_idle_s},
-                                            logins_.value()});
+                                            logins_.value(),
+                                            measured_,
+                                            served_.io()});
     if (!provider.issuer.empty()) {
       made->keys = std::make_shared<key_source>(
           served_.io(), provider, [&tokens = made->tokens](std::vector<signing_key> keys) {
             tokens.set_keys(std::move(keys));
           });
       made->keys->keep_current();
+      if (!provider.client_id.empty())
+        made->provider.emplace(made->keys, client_secret_,
+                               made->public_url + std::string{sign_in_callback});
     }
     return made;
   }
@@ -247,6 +282,8 @@ private:
   event_loop remembering_{actors_.system()};
   oauth::vault accounts_{served_.io(), files_.store.credentials(), std::move(files_.credentials)};
   std::optional<oauth::login_desk> logins_;
+  instruments measured_;
+  secret client_secret_;
   listener_list listeners_;
   std::string address_;
   bool is_loopback_ = false;

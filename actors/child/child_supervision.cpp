@@ -40,7 +40,8 @@ void child::on_crash(failure problem) {
     state_.past.note("is parked", now());
     problem.message += "; it keeps failing, so it is parked";
   }
-  tell(state_.setup.supervisor, child_changed{self(), child_state::failed, std::move(problem)});
+  tell(state_.setup.supervisor,
+       child_changed{self(), child_state::failed, std::move(problem), 0, state_.circuit.is_open()});
   close();
 }
 
@@ -58,7 +59,7 @@ void child::count_failure(const failure& problem) {
                      true};
   if (state_.phase == link_phase::ready)
     tell(state_.setup.supervisor,
-         child_changed{self(), child_state::running, open, state_.process});
+         child_changed{self(), child_state::running, open, state_.process, true});
 }
 
 /// Why a call cannot even wait for the server, if so.

@@ -91,7 +91,7 @@ public:
     if (next_.servers == base.servers && next_.listings == base.listings &&
         next_.tokens == base.tokens && next_.profiles == base.profiles &&
         next_.approved == base.approved && next_.damaged == base.damaged &&
-        next_.inventories == base.inventories)
+        next_.inventories == base.inventories && next_.widgets == base.widgets)
       return plan_.base;
     return std::make_shared<const snapshot>(std::move(next_));
   }

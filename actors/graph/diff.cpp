@@ -71,14 +71,15 @@ outcome<bytes> answer_diff(const graph_view& before, const graph_view& after,
 
   json_list nodes;
   json_list edges;
+  const auto from = fmt::format(R"(,"from":"{}")", to_timestamp(query.earlier.value_or(0)));
   std::size_t changed = 0;
   for (const auto& view : ids) {
     const std::string id{view};
     if (add_changes(nodes, edges, surroundings_of(before, id), surroundings_of(after, id)) &&
         ++changed == query.limit && view != ids.back())
-      return write_answer(after, nodes, edges, page_mark{1, id}.cursor());
+      return write_answer(after, nodes, edges, page_mark{1, id}.cursor(), from);
   }
-  return write_answer(after, nodes, edges, "null");
+  return write_answer(after, nodes, edges, "null", from);
 }
 
 } // namespace fleetgate

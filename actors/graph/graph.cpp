@@ -18,9 +18,15 @@ graph::graph(birth origin, graph_state state) : fleet_actor(origin, std::move(st
 }
 
 void graph::rebuild_index() {
+  forget_past();
   index_ = {};
   for (const auto& [name, record] : state_.groups)
     index_.replace(record.current, nullptr);
+}
+
+void graph::forget_past() {
+  past_index_ = {};
+  earlier_index_ = {};
 }
 
 void graph::after_message() {
@@ -125,8 +131,10 @@ void graph::answer(const graph_asked& asked) {
 }
 
 void graph::on(const past_read& read) {
-  const graph_index then{read.at};
-  answer_from(read.asked.query.at ? then : index_, graph_index{read.earlier}, read.asked);
+  past_index_.become(read.at);
+  earlier_index_.become(read.earlier);
+  wake_by(now() + limits::resync_pause);
+  answer_from(read.asked.query.at ? past_index_ : index_, earlier_index_, read.asked);
 }
 
 void graph::answer_from(const graph_index& index, const graph_index& earlier,

@@ -75,6 +75,7 @@ public:
 
 private:
   void rebuild_index();
+  void forget_past();
   [[nodiscard]] std::optional<failure> refusal_of(const region_state& pushed) const;
   [[nodiscard]] outcome<access> rights_of(const graph_asked& asked) const;
   void answer(const graph_asked& asked);
@@ -88,6 +89,9 @@ private:
 
   /// It is made from the regions alone, and so is no part of the state.
   graph_index index_;
+  /// Those of the last query of the past, for its next page.
+  graph_index past_index_;
+  graph_index earlier_index_;
 };
 
 } // namespace fleetgate

@@ -17,7 +17,14 @@ bool is_inactive(const node_claim& node) {
 
 } // namespace
 
-graph_index::graph_index(std::span<const region_state> regions) {
+void graph_index::become(std::span<const region_state> regions) {
+  std::set<std::string> gone;
+  for (const auto& [name, held] : regions_)
+    gone.insert(name);
+  for (const auto& known : regions)
+    gone.erase(known.name);
+  for (const auto& name : gone)
+    replace({name}, nullptr);
   for (const auto& known : regions)
     replace(known, nullptr);
 }
@@ -115,8 +122,21 @@ void graph_index::add_claims(held_region& held, std::set<std::string>& addresses
   held.slots.shrink_to_fit();
 }
 
-/// The one best node at any of its addresses whose source is better than all of its own. So no
-/// cycle can form, and two services behind one proxy stay apart.
+/// Whether no other node of this source has as good a claim to the address. Otherwise two services
+/// behind one proxy would become one.
+bool graph_index::stands_alone(slot node, graph_source source, const std::string& address) const {
+  const auto& all = residents_.at(address);
+  const auto best = all.lower_bound({source, false, 0, nullptr});
+  for (auto next = best;
+       next != all.end() && next->source == source && next->is_inactive == best->is_inactive;
+       ++next)
+    if (next->node != node)
+      return false;
+  return true;
+}
+
+/// The one best node at any of its addresses whose source is better than all of its own, so that no
+/// cycle can form.
 slot graph_index::choose_parent(slot node) const {
   const auto& mentions = entries_[node].mentions;
   auto own = graph_source::observed;
@@ -127,6 +147,8 @@ slot graph_index::choose_parent(slot node) const {
   bool is_ambiguous = false;
   for (const auto& said : mentions) {
     for (const auto& address : said.claim->addresses) {
+      if (!stands_alone(node, said.claim->basis.source, address))
+        continue;
       for (const auto& other : residents_.at(address)) {
         const std::pair rank{other.source, other.is_inactive};
         if (other.source >= own || rank > best || (rank == best && is_ambiguous))

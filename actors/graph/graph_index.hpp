@@ -51,13 +51,16 @@ public:
   enum class side : std::uint8_t { in, out };
 
   graph_index() = default;
-  explicit graph_index(std::span<const region_state> regions);
+  explicit graph_index(std::span<const region_state> regions) { become(regions); }
   graph_index(graph_index&&) = default;
   graph_index& operator=(graph_index&&) = default;
 
   /// Adds to `touched`, unless that is null, the id of each node that may now look different, or
   /// have other edges into it.
   void replace(const region_state& next, std::set<std::string>* touched);
+
+  /// Replaces the regions that differ from these.
+  void become(std::span<const region_state> regions);
 
   /// The slots below this number, some of which may be unused.
   [[nodiscard]] slot size() const { return static_cast<slot>(entries_.size()); }
@@ -158,6 +161,7 @@ private:
   slot intern(const std::string& id);
   void remove_claims(held_region& held, std::set<std::string>& addresses);
   void add_claims(held_region& held, std::set<std::string>& addresses);
+  [[nodiscard]] bool stands_alone(slot node, graph_source source, const std::string& address) const;
   [[nodiscard]] slot choose_parent(slot node) const;
   void merge(const std::vector<slot>& nodes, std::set<std::string>* touched);
   void touch(slot node, std::set<std::string>* touched) const;

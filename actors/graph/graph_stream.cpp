@@ -62,6 +62,7 @@ void graph::end_outdated_feeds() {
 }
 
 void graph::on(wake_up /*notice*/) {
+  forget_past();
   std::erase_if(state_.feeds, [&](const auto& entry) {
     return entry.second.readers.empty() && entry.second.ends <= now();
   });

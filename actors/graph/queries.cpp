@@ -4,7 +4,6 @@
 #include "messages/text.hpp"
 #include "messages/wire/raw_json.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -52,7 +51,10 @@ std::uint32_t rank_by_type(const graph_view& view, slot node) {
 
 bool matches(const graph_view& view, slot node, const query_graph& query) {
   const auto holds_text = [&](const std::string& text) {
-    return boost::icontains(text, query.text, std::locale::classic());
+    const auto lower = [](char letter) {
+      return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    };
+    return !std::ranges::search(text, query.text, {}, lower, lower).empty();
   };
   return (query.types.empty() || query.types.contains(view.type_of(node))) &&
          (query.healths.empty() || query.healths.contains(health_of(view, node))) &&

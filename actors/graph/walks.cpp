@@ -48,8 +48,10 @@ public:
       return is_new;
     };
     spread(view_, struck, side::in, [&](slot failed, const hop& edge, slot dependent) {
-      return view_.type_of(failed) == node_type::service && !edge.is_optional &&
-             strike(dependent, impact::broken);
+      // A service lives on without one of its devices, but a server that speaks to one does not.
+      return (view_.type_of(failed) == node_type::service ||
+              view_.type_of(dependent) == node_type::instance) &&
+             !edge.is_optional && strike(dependent, impact::broken);
     });
     spread(view_, struck, side::in,
            [&](slot, const hop&, slot dependent) { return strike(dependent, impact::degraded); });

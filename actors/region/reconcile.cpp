@@ -1,5 +1,6 @@
 #include "actors/region/reconcile.hpp"
 
+#include "messages/claim_key.hpp"
 #include "messages/limits.hpp"
 
 #include <boost/container_hash/hash.hpp>
@@ -10,16 +11,6 @@
 
 namespace fleetgate {
 namespace {
-
-using claim_key = std::pair<std::string_view, std::string_view>;
-
-claim_key key_of(const node_claim& node) {
-  return {node.id, {}};
-}
-
-claim_key key_of(const edge_claim& edge) {
-  return {edge.from, edge.to};
-}
 
 /// Each sighting takes away a fifth of the doubt.
 void carry_over(const grounds& before, grounds& next) {

@@ -17,8 +17,9 @@ struct client_request {
   /// See `from_client`.
   std::optional<std::vector<parameter_header>> headers;
   std::optional<tool_mode> tools;
+  std::string span;
 };
-BOOST_DESCRIBE_STRUCT(client_request, (), (from, message, version, headers, tools))
+BOOST_DESCRIBE_STRUCT(client_request, (), (from, message, version, headers, tools, span))
 
 /// What a client is sent for a request, in its own era and under its own id.
 namespace answers {

@@ -67,8 +67,8 @@ void session::on(const from_client& incoming) {
 }
 
 void session::admit(const from_client& incoming) {
-  client_request request{incoming.from, incoming.message, latest_version, incoming.headers,
-                         incoming.tools};
+  client_request request{incoming.from,    incoming.message, latest_version,
+                         incoming.headers, incoming.tools,   incoming.span};
   const auto& message = *request.message;
   if (message.method() == rpc_method::initialize && !message.is_modern() &&
       !state_.who.nonce.empty()) {
@@ -356,10 +356,15 @@ void session::record(const open_request& open, std::string_view outcome, audit_k
     return;
   if (key == "uri")
     target = without_private_parts(std::move(target));
-  tell(state_.audit,
-       audit_entry{kind, state_.who.caller.principal(), std::string{to_string(message.method())},
-                   std::move(target), open.slot.server, std::string{outcome},
-                   (now() - open.began) / std::chrono::microseconds{1}});
+  tell(state_.audit, audit_entry{kind,
+                                 state_.who.caller.principal(),
+                                 std::string{to_string(message.method())},
+                                 std::move(target),
+                                 open.slot.server,
+                                 std::string{outcome},
+                                 (now() - open.began) / std::chrono::microseconds{1},
+                                 {},
+                                 open.request.span});
 }
 
 void session::reply(const client_request& request, to_client message) {

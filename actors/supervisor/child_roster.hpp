@@ -31,10 +31,14 @@ struct child_record {
   bool retired = false;
   /// The id of its server's process while it runs, or 0.
   int process = 0;
+  bool has_open_breaker = false;
+  /// It was started only to be looked at, by this operator until they are answered.
+  bool is_examined = false;
+  operator_handle examiner;
 };
 BOOST_DESCRIBE_STRUCT(child_record, (),
                       (child, server, key, scope, principal, state, grants, reading, probing,
-                       holds_tasks, retired, process))
+                       holds_tasks, retired, process, has_open_breaker, is_examined, examiner))
 
 /// Every child that has not ended, and which sessions hold which.
 class child_roster {

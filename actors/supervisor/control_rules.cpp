@@ -59,6 +59,16 @@ command_facts facts_of(const control_command& command) {
             return facts{order.body ? "graph push" : "graph remove", change, administers,
                          order.name};
           },
+          [](const report_metrics&) { return facts{"metrics", read, views}; },
+          [](const examine_server& order) {
+            return facts{"examine", read, operates, order.server.name};
+          },
+          [](const check_store&) { return facts{"store", read, administers}; },
+          [](const report_widgets& order) { return facts{"widgets", read, views, order.name}; },
+          [](const change_widget& order) {
+            return facts{order.wanted ? "widget put" : "widget remove", change, administers,
+                         order.name};
+          },
           [](const stop_node&) { return facts{"stop", change, administers}; }},
       command);
 }
@@ -72,7 +82,7 @@ failure denied(std::string message) {
 std::optional<failure> restrict(import_servers& order, const verified_caller& caller,
                                 const access& rights) {
   const bool is_lease = order.source == lease_source(caller.principal());
-  if (!order.profiles.empty() || order.declared ||
+  if (!order.profiles.empty() || !order.widgets.empty() || order.declared ||
       (!is_lease && (!order.source.empty() || rights.role() < control_role::operates)))
     return denied("This needs the role admin");
   for (auto& entry : order.entries) {

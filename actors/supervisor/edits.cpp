@@ -4,6 +4,7 @@
 #include "actors/rules/names.hpp"
 #include "actors/supervisor/access_edits.hpp"
 #include "actors/supervisor/inventory_edits.hpp"
+#include "actors/supervisor/widgets.hpp"
 #include "messages/text.hpp"
 
 #include <boost/mp11.hpp>
@@ -208,17 +209,22 @@ std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
 
 bool is_edit(const control_command& command) {
   using edits = boost::mp11::mp_list<import_servers, remove_server, approve_tools, create_token,
-                                     revoke_token>;
+                                     revoke_token, change_widget>;
   return std::visit(
       []<class Order>(const Order&) { return boost::mp11::mp_contains<edits, Order>::value; },
       command);
 }
 
 control_report apply(snapshot& draft, const control_command& command, std::uint64_t revision) {
-  if (const auto* const order = std::get_if<import_servers>(&command))
-    return import_report{.outcomes = import(draft, *order, revision),
+  if (const auto* const order = std::get_if<import_servers>(&command)) {
+    import_report report{.outcomes = import(draft, *order, revision),
                          .profiles = access_edits::import_profiles(draft, *order),
                          .declared = import_inventory(draft, *order)};
+    widgets::import(draft, *order, report.declared);
+    return report;
+  }
+  if (const auto* const order = std::get_if<change_widget>(&command))
+    return widgets::change(draft, *order);
   if (const auto* const order = std::get_if<remove_server>(&command))
     return remove(draft, *order);
   if (const auto* const order = std::get_if<approve_tools>(&command)) {

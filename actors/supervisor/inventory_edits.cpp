@@ -16,25 +16,22 @@ std::string summary_of(const inventory& declared) {
                      devices == 1 ? "" : "s");
 }
 
-/// `wanted` without what another file declares otherwise.
-inventory_ptr without_rivals(inventory_ptr wanted, const snapshot& draft, const std::string& source,
-                             std::vector<import_outcome>& refusals) {
-  for (const auto& [file, theirs] : draft.inventories) {
-    if (file == source)
+/// Refusing them instead would leave no way to move an entry, or to rename a file.
+void take_from_others(snapshot& draft, const import_servers& order,
+                      std::vector<import_outcome>& outcomes) {
+  const auto is_wanted = [&](const auto& entry) { return order.declared->contains(entry.first); };
+  for (auto& [file, theirs] : draft.inventories) {
+    if (file == order.source || std::ranges::none_of(*theirs, is_wanted))
       continue;
-    for (const auto& [id, entry] : *wanted)
-      if (const auto rival = theirs->find(id); rival != theirs->end() && rival->second != entry)
-        refusals.push_back(
-            {id, import_action::refused,
-             failure{failure_code::name_taken,
-                     fmt::format("{} declares it; change it there, or rename this one", file)}});
+    inventory taken;
+    inventory rest;
+    for (const auto& entry : *theirs)
+      (is_wanted(entry) ? taken : rest).insert(entry);
+    outcomes.push_back(
+        {fmt::format("{} that came from {}", summary_of(taken), file), import_action::updated});
+    theirs = std::make_shared<const inventory>(std::move(rest));
   }
-  if (refusals.empty())
-    return wanted;
-  auto rest = *wanted;
-  for (const auto& refusal : refusals)
-    rest.erase(refusal.server);
-  return std::make_shared<const inventory>(std::move(rest));
+  std::erase_if(draft.inventories, [](const auto& held) { return held.second->empty(); });
 }
 
 } // namespace
@@ -42,23 +39,19 @@ inventory_ptr without_rivals(inventory_ptr wanted, const snapshot& draft, const 
 std::vector<import_outcome> import_inventory(snapshot& draft, const import_servers& order) {
   std::vector<import_outcome> outcomes;
   if (!order.declared) {
-    // `add` has no file, and says nothing of services.
-    if (const auto gone = order.source.empty() ? decltype(draft.inventories)::node_type{}
-                                               : draft.inventories.extract(order.source))
-      outcomes.push_back({summary_of(*gone.mapped()), import_action::removed});
+    if (const auto held = draft.inventories.find(order.source);
+        order.prune && held != draft.inventories.end())
+      outcomes.push_back(
+          {summary_of(*draft.inventories.extract(held).mapped()), import_action::removed});
     return outcomes;
   }
-  auto wanted = without_rivals(order.declared, draft, order.source, outcomes);
-  if (wanted->empty()) {
-    draft.inventories.erase(order.source);
-    return outcomes;
-  }
+  take_from_others(draft, order, outcomes);
   auto& held = draft.inventories[order.source];
   const auto change = held ? import_action::updated : import_action::added;
-  const bool is_same = held && *held == *wanted;
-  outcomes.push_back({summary_of(*wanted), is_same ? import_action::unchanged : change});
+  const bool is_same = held && *held == *order.declared;
+  outcomes.push_back({summary_of(*order.declared), is_same ? import_action::unchanged : change});
   if (!is_same)
-    held = std::move(wanted);
+    held = order.declared;
   return outcomes;
 }
 

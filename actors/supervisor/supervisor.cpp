@@ -96,8 +96,9 @@ void supervisor::on(const open_session& request) {
   tell(state_.adapters.audit,
        audit_entry{audit_kind::login, request.who.caller.principal(), "session", {}, {}, "ok"});
   state_.sessions.emplace(session.id(), session);
-  const auto rights = access::of(state_.catalog->profiles, request.who.caller);
-  state_.survey_is_due |= state_.agents.on_opened(session.id(), rights.agents());
+  if (request.is_agent)
+    state_.survey_is_due |= state_.agents.on_opened(
+        session.id(), access::of(state_.catalog->profiles, request.who.caller).agents());
   tell(client, session_opened{number, std::move(session)});
 }
 

@@ -30,9 +30,10 @@ struct server_notes {
   time_point awaited_until;
   /// A handshake that timed out is tried from the other end next time.
   bool flip_era = false;
+  std::uint64_t restarts = 0;
 };
 BOOST_DESCRIBE_STRUCT(server_notes, (),
-                      (problem, problem_is_partial, unpublished, awaited_until, flip_era))
+                      (problem, problem_is_partial, unpublished, awaited_until, flip_era, restarts))
 
 /// A child's report on its way through a batch.
 struct pending_reading {
@@ -145,7 +146,8 @@ inline failure node_stopping() {
 /// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
 /// supervisor_catalog.cpp the way of a change to its publication, supervisor_logins.cpp users'
 /// logins to servers, supervisor_control.cpp what operators ask, supervisor_reports.cpp how the
-/// fleet is, and supervisor_graph.cpp what it tells the graph.
+/// fleet is, supervisor_examinations.cpp fresh starts for a doctor, and supervisor_graph.cpp what
+/// it tells the graph.
 class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
   /// Generations are spawned on `background`, or at home if that is null.
@@ -191,6 +193,8 @@ public:
 private:
   child_record& child_for(const registration_ptr& server, const audience* who,
                           const std::string& principal);
+  child_record& add_child(const registration_ptr& server, const audience* who,
+                          const std::string& user, std::string key);
   [[nodiscard]] std::optional<failure> lack_of_room(const registration& server,
                                                     const audience& who) const;
   [[nodiscard]] std::optional<failure> lack_of_confinement(const registration& server,
@@ -199,6 +203,9 @@ private:
   void start_probes();
   void want_probe(const std::string& server);
   void finish_stopping();
+
+  std::optional<failure> begin_examination(const std::string& id, const control_request& request);
+  void finish_examination(child_record& record, const lists_read& read) const;
 
   void begin_commit();
   void publish(snapshot_ptr catalog, generation_handle generation);
@@ -226,7 +233,7 @@ private:
   std::optional<failure> begin_refresh(const refresh_servers& order, const control_request& request,
                                        const access& rights);
   void begin_restart(const std::string& id, const control_request& request, const access& rights);
-  void begin_census(const report_actors& order, const operator_handle& from);
+  void begin_census(take_census census);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
   [[nodiscard]] bool is_ready();

@@ -22,6 +22,10 @@ std::vector<audit_entry> entries_for(const pending_edit& edit) {
   }
   if (const auto* const order = std::get_if<create_token>(&edit.request.command))
     whole.detail = "profile " + printable(order->token.profile, limits::plain_name_length);
+  if (const auto* const order = std::get_if<change_widget>(&edit.request.command);
+      order != nullptr && order->wanted && order->wanted->is_allowed)
+    whole.detail =
+        printable(fmt::format("allows {} of {}", order->wanted->tool, order->wanted->server));
   const auto* const imported = std::get_if<import_report>(&edit.report);
   if (imported == nullptr)
     return {whole};
@@ -81,6 +85,10 @@ void supervisor::on(lists_read read) {
   auto* const record = state_.children.find(read.child);
   if (record == nullptr)
     return;
+  if (record->is_examined) {
+    tell(read.child, lists_settled{});
+    return finish_examination(*record, read);
+  }
   const auto& server = *record->server;
   const bool is_probe = read.requested && record->probing;
   const listing_key key{server.id, record->scope};

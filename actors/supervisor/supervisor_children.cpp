@@ -80,6 +80,12 @@ child_record& supervisor::child_for(const registration_ptr& server, const audien
   auto key = who != nullptr ? child_key(*server, *who) : probe_key;
   if (auto* const running = state_.children.find_current(*server, key))
     return *running;
+  return add_child(server, who, user, std::move(key));
+}
+
+child_record& supervisor::add_child(const registration_ptr& server, const audience* who,
+                                    const std::string& user, std::string key) {
+  const bool is_shared = server->entry.settings.isolation == isolation_mode::shared;
   const auto listed = state_.catalog->listing_for({server->id, user});
   const bool was_legacy =
       listed && listed->server_revision == server->revision && !is_modern(listed->traits.version);
@@ -120,14 +126,21 @@ void supervisor::on(child_changed changed) {
   auto* const record = state_.children.find(changed.child);
   if (record == nullptr)
     return;
+  if (record->state == child_state::failed && changed.state == child_state::starting &&
+      !record->probing && state_.catalog->servers.contains(record->server->id))
+    ++state_.notes[record->server->id].restarts;
   record->state = changed.state;
+  record->has_open_breaker = changed.has_open_breaker;
   record->process = changed.process;
   state_.survey_is_due = true;
   const auto server = record->server;
   if (changed.state == child_state::ended || changed.state == child_state::failed)
     drop_if_orphaned({server->id, record->scope});
-  if (changed.state == child_state::ended)
+  if (changed.state == child_state::ended) {
+    finish_examination(*record, {.problem = failure{failure_code::child_unavailable,
+                                                    server->entry.name + " was stopped", true}});
     return state_.children.erase(changed.child);
+  }
   if (record->retired || record->probing || !state_.catalog->servers.contains(server->id))
     return;
   // What a server says under a login is for that user alone.

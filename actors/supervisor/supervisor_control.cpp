@@ -1,6 +1,7 @@
 #include "actors/supervisor/control_rules.hpp"
 #include "actors/supervisor/edits.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
+#include "actors/supervisor/widgets.hpp"
 #include "messages/overloaded.hpp"
 #include "messages/text.hpp"
 
@@ -62,7 +63,18 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
             tell(from, control_reply{report_on(nullptr, rights, principal)});
           },
           [&](const report_catalog&) { tell(from, control_reply{catalog_report{state_.catalog}}); },
-          [&](const report_actors& order) { begin_census(order, from); },
+          [&](const report_actors& order) { begin_census({.id = order.id, .from = from}); },
+          [&](const report_metrics&) {
+            begin_census({.from = from, .fleet = report_on(nullptr, rights, principal)});
+          },
+          [&](const check_store&) { tell(adapters.store, read_store{from}); },
+          [&](const examine_server& order) {
+            with_server(order.server,
+                        [&](const auto& id) { problem = begin_examination(id, request); });
+          },
+          [&](const report_widgets& order) {
+            tell(from, control_reply{widgets::report(order, state_.catalog, rights, principal)});
+          },
           [&](const report_audit& order) { tell(adapters.audit, read_audit{order.query, from}); },
           [&](const report_log& order) {
             with_server(order.server, [&](const auto& id) {
@@ -153,7 +165,7 @@ void supervisor::begin_restart(const std::string& id, const control_request& req
   const auto revision = state_.catalog->servers.at(id)->revision;
   bool has_restarted = false;
   for (auto* const record : state_.children.of_server(id)) {
-    if (record->retired || record->server->revision != revision)
+    if (record->retired || record->is_examined || record->server->revision != revision)
       continue;
     record->reading = has_restarted = true;
     tell(record->child, restart_child{});

@@ -18,7 +18,7 @@ void supervisor::send_survey() {
   for (const auto& [id, server] : state_.catalog->servers)
     survey.servers.push_back(status_of(server, *state_.catalog, {}));
   for (const auto* const record : state_.children.all())
-    if (record->process != 0 && !record->retired)
+    if (record->process != 0 && !record->retired && !record->is_examined)
       survey.processes[record->server->id].push_back(record->process);
   tell(state_.adapters.surveyor, std::move(survey));
 }

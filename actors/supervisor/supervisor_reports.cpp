@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace fleetgate {
 
@@ -30,11 +31,16 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
   const auto is_serving = [](const child_record* record) {
     return record->state == child_state::running && record->grants > 0;
   };
+  const auto children = state_.children.of_server(server->id);
+  const auto count = [&](auto&& holds) {
+    return static_cast<std::size_t>(std::ranges::count_if(children, holds));
+  };
   server_status status{.server = server,
                        .listed = seen.listing_for({server->id, principal}),
-                       .children = static_cast<std::size_t>(std::ranges::count_if(
-                           state_.children.of_server(server->id), is_serving)),
-                       .problem = notes.problem};
+                       .children = count(is_serving),
+                       .problem = notes.problem,
+                       .restarts = notes.restarts,
+                       .open_breakers = count(&child_record::has_open_breaker)};
   for (auto listed = seen.listings.lower_bound({server->id, ""});
        server->entry.settings.pin && listed != seen.listings.end() &&
        listed->first.server == server->id;
@@ -61,17 +67,17 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
 fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights,
                                    const std::string& principal) {
   const auto seen = control_rules::visible_part(state_.catalog, rights, principal, servers);
-  fleet_report report{seen->stamp, damage_of(*seen), {}, state_.policy.tools};
+  fleet_report report{
+      seen->stamp, damage_of(*seen), {}, state_.policy.tools, state_.sessions.size()};
   for (const auto& [id, server] : seen->servers)
     if (servers == nullptr || servers->contains(id))
       report.servers.push_back(status_of(server, *seen, principal));
   return report;
 }
 
-void supervisor::begin_census(const report_actors& order, const operator_handle& from) {
-  take_census census{.id = order.id, .from = from};
+void supervisor::begin_census(take_census census) {
   const auto enrol = [&](const inspectable_handle& member, const char* kind) {
-    if (member && (order.id.empty() || order.id == fmt::format("{}-{}", kind, member.id())))
+    if (member && (census.id.empty() || census.id == fmt::format("{}-{}", kind, member.id())))
       census.roll.push_back({member, kind, member.id() == id() ? 0 : id()});
   };
   enrol(self(), "supervisor");
@@ -80,11 +86,13 @@ void supervisor::begin_census(const report_actors& order, const operator_handle&
     enrol(state_.committing->generation, "generation");
   for (const auto* const record : state_.children.all())
     enrol(record->child, "child");
-  for (const auto& [number, session] : state_.sessions)
+  const auto sessions = census.fleet ? limits::sampled_sessions : limits::sessions;
+  for (const auto& [number, session] :
+       std::views::take(state_.sessions, static_cast<std::ptrdiff_t>(sessions)))
     enrol(session, "session");
   enrol(state_.adapters.graph, "graph");
   // Only the graph knows its groups.
-  if (const auto& graph = state_.adapters.graph; graph && order.id.starts_with("group-"))
+  if (const auto& graph = state_.adapters.graph; graph && census.id.starts_with("group-"))
     census.roll.push_back({graph, "graph", id()});
   tell(state_.adapters.inspector, std::move(census));
 }

@@ -15,11 +15,12 @@ class audit_log
   : public actor<audit_log, accepts<audit_entry, confirm_change, read_audit, node_stopped>> {
 public:
   audit_log(birth origin, io_context& io, std::filesystem::path directory, audit_retention keep,
-            host_handle host)
-    : actor(origin), io_(io), directory_(std::move(directory)), keep_(keep),
-      host_(std::move(host)) {}
+            host_handle host, instruments& measured)
+    : actor(origin), io_(io), directory_(std::move(directory)), keep_(keep), host_(std::move(host)),
+      measured_(measured) {}
 
   void on(audit_entry entry) {
+    measured_.observe(entry, now());
     if (!floods_.admits(entry, now()))
       return;
     const bool is_urgent = entry.kind == audit_kind::change;
@@ -167,6 +168,7 @@ private:
   std::filesystem::path directory_;
   audit_retention keep_;
   host_handle host_;
+  instruments& measured_;
 
   batch gathered_;
   time_point due_ = never;
@@ -184,8 +186,9 @@ private:
 } // namespace
 
 audit_handles spawn_audit_log(loop& home, io_context& io, std::filesystem::path directory,
-                              audit_retention keep, host_handle host) {
-  const auto made = spawn<audit_log>(home, io, std::move(directory), keep, std::move(host));
+                              audit_retention keep, host_handle host, instruments& measured) {
+  const auto made =
+      spawn<audit_log>(home, io, std::move(directory), keep, std::move(host), measured);
   return {made, made};
 }
 

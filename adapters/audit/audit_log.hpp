@@ -2,6 +2,7 @@
 
 #include "adapters/audit/audit_store.hpp"
 #include "adapters/io/channel.hpp"
+#include "adapters/telemetry/instruments.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/loop.hpp"
 
@@ -15,6 +16,6 @@ struct audit_handles {
 
 /// Gathers entries on the loop, and writes them in batches on another thread.
 audit_handles spawn_audit_log(loop& home, io_context& io, std::filesystem::path directory,
-                              audit_retention keep, host_handle host);
+                              audit_retention keep, host_handle host, instruments& measured);
 
 } // namespace fleetgate

@@ -1,5 +1,6 @@
 #include "adapters/cli/command_line.hpp"
 
+#include "adapters/cli/check_list.hpp"
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/graph_commands.hpp"
 #include "adapters/cli/stdio_bridge.hpp"
@@ -53,6 +54,7 @@ public:
     define_fleet_commands();
     define_inspection_commands(runtime);
     define_graph_commands();
+    define_check_commands();
     define_access_commands();
     define_token_commands();
     define_login_commands();
@@ -119,7 +121,7 @@ private:
       if (!files)
         return files.error();
       for (const auto& file : *files)
-        order.imports.push_back(commands::order_for(file, false));
+        order.imports.push_back(order_for(file, false));
       return runtime.serve(std::move(order));
     });
     command.add_option("--listen", settings_.listen, "The HTTP address")
@@ -157,6 +159,7 @@ private:
             ->type_name("FILE")
             ->needs(key));
     define_provider_options(command);
+    define_telemetry_options(command);
     command.add_flag("--detach", detached_)->group("");
     add_tools_option(command, settings_.tools)->capture_default_str();
     define_report(app_, "stop", "Stop the node and its servers", commands::stop);
@@ -178,6 +181,26 @@ private:
         "A claim that chooses profiles; the default is groups");
     add("--oidc-scope", oidc.scopes, "A scope that clients should ask for");
     add("--oidc-ca-file", oidc.ca_file, "The authority of the provider's certificate");
+    add("--oidc-client-id", oidc.client_id, "The client as which the dashboard signs users in");
+    add("--oidc-client-secret-file", oidc.client_secret_file,
+        "That client's secret, if it has one");
+  }
+
+  void define_telemetry_options(CLI::App& command) {
+    command.add_option("--log-format", settings_.log_format)
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+    auto& otlp = settings_.otlp;
+    auto* const collector =
+        command.add_option("--otlp-endpoint", otlp.endpoint, "Send spans to this collector")
+            ->type_name("URL");
+    command.add_option("--otlp-headers-file", otlp.headers_file, "Lines of Name: value for it")
+        ->type_name("FILE")
+        ->needs(collector);
+    command.add_option("--otlp-sample", otlp.sample, "The share of requests that begin a trace")
+        ->check(CLI::Range(0.0, 1.0))
+        ->needs(collector)
+        ->capture_default_str();
   }
 
   void define_client_commands() {
@@ -297,7 +320,7 @@ private:
         define_graph_query(app_, nodes, "graph", "Show what leads from agents to devices");
     add_parameter(graph, "--type", "Only these types, with commas");
     add_parameter(graph, "--health", "Only nodes with this health");
-    add_parameter(graph, "-q", "Only nodes with this in their id or label");
+    add_parameter(graph, "--q", "Only nodes with this in their id or label");
     graph.require_subcommand(0, 1);
 
     auto& near =
@@ -344,6 +367,31 @@ private:
     std::ranges::replace(key, '-', '_');
     return command.add_option_function<std::string>(
         name, [this, key](const std::string& value) { graph_.query[key] = value; }, help);
+  }
+
+  void define_check_commands() {
+    define_report(
+        app_, "dashboard", "Open the dashboard in a browser",
+        [this](const context& given) { return commands::dashboard(given, !only_prints_); })
+        .add_flag("--no-open", only_prints_, "Only print its link");
+    auto& doctor = define_report(
+        app_, "doctor", "Check the node and each server", [this](const context& given) {
+          return name_.empty() ? commands::doctor(given, seconds{patience_s_})
+                               : commands::doctor_langfuse(given);
+        });
+    doctor.add_option("subject", name_, "Check this integration instead")
+        ->check(CLI::IsMember({"langfuse"}));
+    auto& canary =
+        define_report(app_, "canary", "Check that servers start and list their tools",
+                      [this](const context& given) {
+                        return commands::canary(given, name_, tool_, seconds{patience_s_});
+                      });
+    auto* const server = canary.add_option("name", name_, "All servers, if none is named");
+    canary.add_option("--tool", tool_, "The tool that it must list")->needs(server);
+    for (auto* const command : {&doctor, &canary})
+      command->add_option("--timeout", patience_s_, "Seconds for each server")
+          ->check(CLI::Range(1, 3600))
+          ->capture_default_str();
   }
 
   void define_access_commands() {
@@ -450,6 +498,9 @@ private:
   std::optional<std::string> lifetime_;
   commands::audit_options audit_;
   commands::graph_options graph_;
+  std::string tool_;
+  std::int64_t patience_s_ = limits::examination_time.count();
+  bool only_prints_ = false;
   bool with_secrets_ = false;
   bool with_payloads_ = false;
   bool follows_ = false;

@@ -2,6 +2,7 @@
 
 #include "adapters/identity/provider_settings.hpp"
 #include "adapters/system/data_directory.hpp"
+#include "adapters/telemetry/otlp_settings.hpp"
 #include "messages/control_messages.hpp"
 
 #include <boost/json/value.hpp>
@@ -32,11 +33,13 @@ struct node_settings {
   std::string tools{to_string(tool_mode::automatic)};
   int graph_days = limits::graph_days;
   int graph_mib = limits::graph_mebibytes;
+  std::string log_format = "text";
+  otlp_settings otlp;
 };
 BOOST_DESCRIBE_STRUCT(node_settings, (),
                       (listen, public_url, secret_key_file, anonymous, allow_plain_http,
                        max_children, max_principal_children, session_idle_s, tls_cert, tls_key,
-                       oidc, audit_days, audit_mib, tools, graph_days, graph_mib))
+                       oidc, audit_days, audit_mib, tools, graph_days, graph_mib, log_format, otlp))
 
 struct serve_order {
   data_directory files;

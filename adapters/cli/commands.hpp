@@ -33,8 +33,6 @@ struct import_options {
 /// Reads all the files, and remarks on what they leave out. One that is unusable fails them all.
 outcome<std::vector<client_config>> read_files(const import_options& options);
 
-import_servers order_for(const client_config& file, bool prune);
-
 status import(const context& command, const import_options& options);
 status add(const context& command, const std::string& name, const boost::json::object& entry);
 
@@ -85,6 +83,10 @@ status logins(const context& command);
 /// With no `id`, the whole tree.
 status actors(const context& command, const std::string& id, bool watches);
 status logs(const context& command, const std::string& name, bool follows);
+
+// -- dashboard_command.cpp ------------------------------------------------------------------------
+
+status dashboard(const context& command, bool opens);
 
 // -- trace_commands.cpp ---------------------------------------------------------------------------
 

@@ -2,6 +2,8 @@
 
 #include "adapters/cli/graph_drawing.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "adapters/system/wall_clock.hpp"
+#include "messages/text.hpp"
 
 #include <boost/json.hpp>
 #include <fmt/format.h>
@@ -19,10 +21,17 @@ node_client::request graph_request(graph_question question, const graph_options&
       path{"graph"},         path{"graph", "nodes", options.subject, "neighbors"},
       path{"graph", "path"}, path{"graph", "nodes", options.subject, "blast-radius"},
       path{"graph", "diff"}, path{"graph", "stream"}};
-  return {"GET",
-          paths.at(static_cast<std::size_t>(question)),
-          {},
-          {options.query.begin(), options.query.end()}};
+  node_client::request wanted{"GET",
+                              paths.at(static_cast<std::size_t>(question)),
+                              {},
+                              {options.query.begin(), options.query.end()}};
+  // An age would mean another time for each page.
+  for (auto& [name, value] : wanted.query)
+    if (const auto age = to_duration(value);
+        age && !to_number<std::uint64_t>(value) &&
+        (name == "at" || (question == graph_question::diff && name != "min_confidence")))
+      value = to_timestamp((wall_now() - *age).time_since_epoch().count());
+  return wanted;
 }
 
 /// As one answer.
@@ -82,6 +91,7 @@ void print_diff(const json::value& answer) {
     for (const auto& entry : answer.at(list).as_array())
       rows.push_back({text_at(entry, "/change"), name_of_entry(entry), text_at(entry, "/was"),
                       text_at(entry, "/health")});
+  terminal::remark(fmt::format("Since {}:", text_at(answer, "/from")));
   rows.size() > 1 ? terminal::table(rows) : say("Nothing has changed.");
 }
 
@@ -131,6 +141,8 @@ status graph(const context& command, graph_question question, const graph_option
   if (is_path && answer->at("nodes").as_array().empty())
     terminal::remark(fmt::format("No way leads from {} to {}.", options.query.at("from"),
                                  options.query.at("to")));
+  if (question == graph_question::nodes && answer->at("nodes").as_array().empty())
+    terminal::remark("No node matches.");
   return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "adapters/cli/terminal.hpp"
 #include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
+#include "adapters/config/widget_form.hpp"
 #include "adapters/server/rest_input.hpp"
 
 #include <boost/json.hpp>
@@ -28,6 +29,9 @@ std::string body_for(const import_servers& order) {
                     {"prune", order.prune},
                     {"unreadable", json::value_from(order.unreadable)},
                     {"servers", std::move(servers)}};
+  auto& widgets = body["widgets"].emplace_object();
+  for (const auto& card : order.widgets)
+    widgets[card.name] = write_widget(card);
   if (order.declared)
     write_inventory(body, *order.declared, secrets::revealed);
   return json::serialize(body);
@@ -175,14 +179,6 @@ outcome<std::vector<client_config>> read_files(const import_options& options) {
           skipped.reason == skip_reason::invalid ? "not imported" : "skipped", skipped.cause));
   }
   return files;
-}
-
-import_servers order_for(const client_config& file, bool prune) {
-  import_servers order{file.source, file.entries, prune, {}, file.profiles, false, file.declared};
-  for (const auto& skipped : file.skipped)
-    if (skipped.reason == skip_reason::invalid)
-      order.unreadable.push_back(server_id(skipped.name, skipped.workspace));
-  return order;
 }
 
 status import(const context& command, const import_options& options) {

@@ -222,6 +222,11 @@ std::optional<failure> node_client::exchange_on(descriptor& socket, const reques
             fmt::format("{} {} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n"
                         "Content-Length: {}\r\n\r\n{}",
                         wanted.method, target, printable(*token), wanted.body.size(), wanted.body));
+  if (wanted.patience && !await_input(socket.number(), *wanted.patience))
+    return failure{failure_code::child_timeout,
+                   fmt::format("no answer came within {} s",
+                               std::chrono::ceil<seconds>(*wanted.patience).count()),
+                   true};
   return response_reader{socket, reader}.read();
 }
 

@@ -3,6 +3,7 @@
 #include "adapters/system/data_directory.hpp"
 #include "adapters/system/descriptor.hpp"
 #include "messages/failure.hpp"
+#include "messages/time.hpp"
 
 #include <boost/json/value.hpp>
 
@@ -33,6 +34,8 @@ public:
     std::vector<std::string> path;
     std::string body;
     std::vector<std::pair<std::string, std::string>> query;
+    /// How long to wait for the answer to begin. Nothing for ever.
+    std::optional<milliseconds> patience;
   };
 
   /// The body of a successful response, as it was written.

@@ -10,6 +10,7 @@
 #include "adapters/config/profile_form.hpp"
 #include "adapters/config/runners.hpp"
 #include "adapters/config/variables.hpp"
+#include "adapters/config/widget_form.hpp"
 #include "messages/text.hpp"
 
 #include <boost/system/result.hpp>
@@ -168,6 +169,59 @@ outcome<inventory_ptr> inventory_in(const document& file, const entry_origin& or
   return read_inventory(file.root, {expand, find});
 }
 
+outcome<std::vector<widget>> widgets_in(const document& file) {
+  if (auto problem = repetition_in(file, "widgets"))
+    return *problem;
+  return read_widgets(member(file.root, {"widgets"}));
+}
+
+/// `path` tells the client and the project.
+outcome<client_config> read_declarations(const document& file, const std::filesystem::path& path,
+                                         const import_surroundings& surroundings) {
+  const auto groups = find_server_groups(file.root);
+  const entry_origin origin{.surroundings = surroundings,
+                            .client = detect_dialect(path, file.root),
+                            .folder = path.parent_path(),
+                            .project = project_of(path, surroundings),
+                            .input_defaults = input_defaults(file.root)};
+  auto profiles = profiles_in(file);
+  if (!profiles)
+    return profiles.error();
+  const auto has = [&](const char* key) { return member(file.root, {key}).is_object(); };
+  if (groups.empty() &&
+      std::ranges::none_of(std::array{"profiles", "services", "devices", "widgets"}, has))
+    return failure{.message = R"(no servers found; expected the key "mcpServers", "servers", )"
+                              R"("context_servers" or "mcp_servers" at the top of the file)"};
+  const auto declared = inventory_in(file, origin);
+  auto widgets = declared ? widgets_in(file) : declared.error();
+  if (!widgets)
+    return widgets.error();
+  client_config result{.source = real_path(path),
+                       .notices = file_notices(file.root),
+                       .profiles = std::move(*profiles),
+                       .declared = *declared,
+                       .widgets = std::move(*widgets)};
+  for (const auto& group : groups) {
+    if (auto cause = check_group(file, group))
+      return failure{.message = std::move(*cause)};
+    read_group(result, file, group, origin);
+  }
+  std::ranges::move(inventory_notices(file.root, result.declared, result.entries),
+                    std::back_inserter(result.notices));
+  return result;
+}
+
+outcome<client_config> read_config(const outcome<document>& file, const std::filesystem::path& path,
+                                   const import_surroundings& surroundings) {
+  if (!file)
+    return file.error();
+  auto read = read_declarations(*file, path, surroundings);
+  if (!read)
+    return failure{failure_code::invalid_input,
+                   fmt::format("{}: {}", path.string(), read.error().message)};
+  return read;
+}
+
 } // namespace
 } // namespace config
 
@@ -175,40 +229,28 @@ outcome<client_config> read_client_config(const std::filesystem::path& file,
                                           const import_surroundings& surroundings) {
   // The path as it was given tells the client and the project; where its links lead does not.
   const auto path = config::normal_path(surroundings.directory / file);
-  const auto invalid = [&](std::string_view cause) {
-    return failure{failure_code::invalid_input, fmt::format("{}: {}", path.string(), cause)};
-  };
-  const auto document = config::read_document(path);
-  if (!document)
-    return document.error();
-  const auto groups = config::find_server_groups(document->root);
-  auto profiles = config::profiles_in(*document);
-  if (!profiles)
-    return invalid(profiles.error().message);
-  const auto has = [&](const char* key) {
-    return config::member(document->root, {key}).is_object();
-  };
-  if (groups.empty() && !has("profiles") && !has("services") && !has("devices"))
-    return invalid(R"(no servers found; expected the key "mcpServers", "servers", )"
-                   R"("context_servers" or "mcp_servers" at the top of the file)");
-  const config::entry_origin origin{.surroundings = surroundings,
-                                    .client = config::detect_dialect(path, document->root),
-                                    .folder = path.parent_path(),
-                                    .project = config::project_of(path, surroundings),
-                                    .input_defaults = config::input_defaults(document->root)};
-  const auto declared = config::inventory_in(*document, origin);
-  if (!declared)
-    return invalid(declared.error().message);
-  client_config result{.source = config::real_path(path),
-                       .notices = config::file_notices(document->root),
-                       .profiles = std::move(*profiles),
-                       .declared = *declared};
-  for (const auto& group : groups) {
-    if (const auto cause = config::check_group(*document, group))
-      return invalid(*cause);
-    config::read_group(result, *document, group, origin);
-  }
-  return result;
+  return config::read_config(config::read_document(path), path, surroundings);
+}
+
+outcome<client_config> read_uploaded_config(const std::string& name, std::string text,
+                                            const import_surroundings& surroundings) {
+  auto everywhere = surroundings;
+  // Its name says nothing of where its project is.
+  everywhere.global = true;
+  auto read = config::read_config(config::parse_document(config::as_text(std::move(text)), name),
+                                  name, everywhere);
+  if (read)
+    read->source = "the upload " + name;
+  return read;
+}
+
+import_servers order_for(const client_config& file, bool prune) {
+  import_servers order{file.source,   file.entries, prune,         {},
+                       file.profiles, false,        file.declared, file.widgets};
+  for (const auto& skipped : file.skipped)
+    if (skipped.reason == skip_reason::invalid)
+      order.unreadable.push_back(server_id(skipped.name, skipped.workspace));
+  return order;
 }
 
 outcome<server_entry> read_typed_entry(std::string name, const boost::json::object& entry,

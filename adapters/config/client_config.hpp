@@ -1,10 +1,12 @@
 #pragma once
 
 #include "adapters/config/surroundings.hpp"
+#include "messages/control_messages.hpp"
 #include "messages/failure.hpp"
 #include "messages/inventory.hpp"
 #include "messages/profile.hpp"
 #include "messages/registration.hpp"
+#include "messages/widget.hpp"
 
 #include <boost/json/fwd.hpp>
 
@@ -37,12 +39,19 @@ struct client_config {
   std::vector<profile> profiles;
   /// Null if it has no services or devices.
   inventory_ptr declared;
+  std::vector<widget> widgets;
 };
 
 /// Reads a fleet file or any known client's config, as docs/import.md describes. It fails only if
 /// the file as a whole is unusable; a bad entry is skipped.
 outcome<client_config> read_client_config(const std::filesystem::path& file,
                                           const import_surroundings& surroundings);
+
+/// The same for the text of a file that lies elsewhere.
+outcome<client_config> read_uploaded_config(const std::string& name, std::string text,
+                                            const import_surroundings& surroundings);
+
+import_servers order_for(const client_config& file, bool prune);
 
 /// Reads an entry in fleet-file form that was typed on the command line. The shell has expanded
 /// its variables already; all else is done as for a file.

@@ -20,7 +20,11 @@ bool is_json(std::string_view text, const std::filesystem::path& file) {
 } // namespace
 
 outcome<document> read_document(const std::filesystem::path& file) {
-  const auto text = read_text(file);
+  return parse_document(read_text(file), file);
+}
+
+outcome<document> parse_document(const outcome<std::string>& text,
+                                 const std::filesystem::path& file) {
   if (!text)
     return failure{text.error().code, fmt::format("{}: {}", file.string(), text.error().message)};
   auto parsed = is_json(*text, file) ? parse_json(*text) : parse_toml(*text);

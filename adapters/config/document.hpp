@@ -17,7 +17,7 @@ using key_path = std::vector<std::string>;
 /// A config file's content, whether it was written in JSON or in TOML.
 struct document {
   /// In JSON, a number that is no 64-bit integer is kept as its text, so that `3.10` or a long id
-  /// reaches a server as it was written.
+  /// reaches a server as it was written. A widget's arguments are JSON, and keep their numbers.
   boost::json::value root;
   /// Members that their object declares more than once. `root` holds just one of each.
   std::vector<key_path> repeated;
@@ -26,6 +26,10 @@ struct document {
 /// Reads JSON, with comments and trailing commas, or TOML. A syntax error starts with
 /// `FILE:LINE:COLUMN: ` and quotes nothing from the file.
 outcome<document> read_document(const std::filesystem::path& file);
+
+/// The same for what was read as `file`.
+outcome<document> parse_document(const outcome<std::string>& text,
+                                 const std::filesystem::path& file);
 
 /// The member at `path`, or null if there is none.
 const boost::json::value& member(const boost::json::value& value, const key_path& path);

@@ -28,6 +28,10 @@ outcome<std::string> read_text(const std::filesystem::path& file) {
   if (!stream.eof())
     return failure{errno == ENOENT ? failure_code::not_found : failure_code::invalid_input,
                    std::generic_category().message(errno)};
+  return as_text(std::move(text));
+}
+
+outcome<std::string> as_text(std::string text) {
   if (!is_utf8(text) || text.find('\0') != std::string::npos)
     return failure{failure_code::invalid_input, "the file is not UTF-8 text; save it as UTF-8"};
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

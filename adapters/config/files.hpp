@@ -11,6 +11,9 @@ namespace fleetgate::config {
 /// path may come from a secret value.
 outcome<std::string> read_text(const std::filesystem::path& file);
 
+/// The same for bytes that came some other way.
+outcome<std::string> as_text(std::string text);
+
 /// An absolute path without ".", ".." or a final slash. Links stay: a virtual environment's
 /// `python` is one, and works only under its own name.
 std::filesystem::path normal_path(const std::filesystem::path& path);

@@ -35,13 +35,18 @@ std::optional<std::string> graph_name_fault(std::string_view name) {
   if (name.empty() || name.size() > limits::graph_text_bytes)
     return fmt::format("a name must have 1 to {} bytes", limits::graph_text_bytes);
   if (name.front() == ' ' || name.back() == ' ' || discovery::public_label(name) != name)
-    return R"(a name cannot hold a URL, a password, "=" or a control character, or end in a space)";
+    return R"(a name cannot hold a URL, a password or a control character, or end in a space)";
+  if (type_of(name))
+    return R"(a name cannot begin with a type, such as "service:")";
   return std::nullopt;
 }
 
+bool has_web_scheme(const std::string& url) {
+  return url.starts_with("http://") || url.starts_with("https://");
+}
+
 bool is_web_address(const std::string& url) {
-  return (url.starts_with("http://") || url.starts_with("https://")) &&
-         boost::urls::parse_uri(url).has_value();
+  return has_web_scheme(url) && boost::urls::parse_uri(url).has_value();
 }
 
 bool is_socket_address(const std::string& url) {
@@ -56,7 +61,7 @@ std::optional<std::string> watch_fault(const watch_order& watch) {
   if (watch.kind == watch_kind::home_assistant && (!is_web_address(url) || watch.token == secret{}))
     return R"(Home Assistant needs a "token", and a "url" that begins with http:// or https://)";
   if (watch.kind == watch_kind::check &&
-      (!where || where->port == 0 || (url.starts_with("http") && !is_web_address(url))))
+      (!where || where->port == 0 || (has_web_scheme(url) && !is_web_address(url))))
     return R"("check" needs a URL or HOST:PORT, in itself or in "url")";
   if (watch.interval < limits::shortest_check_interval)
     return R"("interval_s" must be at least 0.1)";
@@ -160,6 +165,10 @@ private:
     if (check != nullptr && !check->is_bool())
       watch.url = secret{settled(fields, "check", &inventory_settlers::text)};
     const bool checks = check != nullptr && *check != false;
+    if (fields.has("token") && discover != "home-assistant")
+      fields.complain(R"("token" needs "discover": "home-assistant")");
+    if ((fields.has("interval_s") && !checks) || (fields.has("ca_file") && !checks && !discover))
+      fields.complain(R"("interval_s" and "ca_file" need a "check")");
     if (!checks && !discover)
       return;
     if (discover == "docker" || discover == "home-assistant")

@@ -25,6 +25,12 @@ struct inventory_settlers {
 outcome<inventory_ptr> read_inventory(const boost::json::value& file,
                                       const inventory_settlers& settle = {});
 
+/// Points out what may be a slip: a key that is nearly one of these, or a name that the file uses
+/// and does not declare.
+std::vector<std::string> inventory_notices(const boost::json::value& file,
+                                           const inventory_ptr& declared,
+                                           const std::vector<server_entry>& servers);
+
 /// Adds to those two members of `file`.
 void write_inventory(boost::json::object& file, const inventory& declared, secrets shown);
 

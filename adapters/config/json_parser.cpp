@@ -38,8 +38,10 @@ public:
   bool on_string_part(std::string_view part, std::size_t, error&) { return collect(part); }
   bool on_number_part(std::string_view part, error&) { return collect(part); }
   bool on_string(std::string_view rest, std::size_t, error&) { return push_text(rest); }
-  bool on_double(double, std::string_view rest, error&) { return push_text(rest); }
-  bool on_uint64(std::uint64_t, std::string_view rest, error&) { return push_text(rest); }
+  bool on_double(double number, std::string_view rest, error&) { return push_number(number, rest); }
+  bool on_uint64(std::uint64_t number, std::string_view rest, error&) {
+    return push_number(number, rest);
+  }
 
   bool on_int64(std::int64_t number, std::string_view, error&) {
     parts_.clear();
@@ -92,6 +94,18 @@ private:
 
   bool push_text(std::string_view rest) {
     values_.push_string(std::exchange(parts_, {}).append(rest));
+    return true;
+  }
+
+  template <class Number>
+  bool push_number(Number number, std::string_view rest) {
+    if (path_.empty() || path_.front() != "widgets")
+      return push_text(rest);
+    parts_.clear();
+    if constexpr (std::is_integral_v<Number>)
+      values_.push_uint64(number);
+    else
+      values_.push_double(number);
     return true;
   }
 

@@ -70,6 +70,10 @@ std::vector<std::string_view> urls_in(std::string_view text) {
     // A password may hold these too.
     if (const auto at = text.find('@', end); at != npos && at < text.find("://", end))
       end = std::min(text.find_first_of(" \t\r\n\"'", at), text.size());
+    // In a list, the next one begins after a comma.
+    if (const auto next = text.substr(0, end).find("://", mark + 1);
+        next != npos && text.find('@', mark) >= end)
+      end = std::min(end, text.find(',', mark));
     urls.push_back(text.substr(start, end - start));
     text.remove_prefix(end);
   }
@@ -78,8 +82,19 @@ std::vector<std::string_view> urls_in(std::string_view text) {
 
 /// Where a launcher gets the server from, or where a browser is sent, is nothing that it talks to.
 bool names_no_service(std::string_view name) {
-  constexpr std::array words{"index", "registry", "--from", "--with", "redirect", "callback"};
-  return std::ranges::any_of(words, [&](const char* word) { return boost::icontains(name, word); });
+  constexpr std::array starts{"pip_",       "uv_",           "npm_config_",
+                              "--index",    "--extra-index", "--default-index",
+                              "--registry", "--from",        "--with"};
+  const auto word = lowered(name);
+  return boost::contains(word, "redirect") || boost::contains(word, "callback") ||
+         std::ranges::any_of(starts, [&](const char* start) { return word.starts_with(start); });
+}
+
+/// From a name such as `REDIS_HOST`, or 0.
+std::uint16_t usual_port_for(const std::string& variable) {
+  const auto word = lowered(variable.substr(0, variable.find('_')));
+  const auto found = usual_ports().find(word == "pghost" || word == "pg" ? "postgres" : word);
+  return found != usual_ports().end() ? found->second : 0;
 }
 
 /// `DB_HOST` with `DB_PORT`, or `PGHOST` with `PGPORT`. A bare `HOST` is where the server listens.
@@ -90,11 +105,14 @@ std::optional<host_port> host_in_variable(const std::string& name, const secret_
   const auto& value = variables.at(name).reveal();
   if (ending == endings.end() || value == "0.0.0.0" || value.find('@') != npos)
     return std::nullopt;
+  // An address may as well be a wallet's, and an endpoint a path.
+  if (**ending == '_' && value.find_first_of(".:") == npos)
+    return std::nullopt;
   const auto stem = name.substr(0, name.size() - std::string_view{*ending}.size());
   const auto port = variables.find(stem + (**ending == '_' ? "_PORT" : "PORT"));
   return read_authority(value, port != variables.end()
                                    ? to_number<std::uint16_t>(port->second.reveal()).value_or(0)
-                                   : 0);
+                                   : usual_port_for(name));
 }
 
 class guess_list {
@@ -124,7 +142,12 @@ std::string public_word(std::string_view word) {
   if (const auto at = word.rfind('@'); at != npos && word.find(':') < at)
     word.remove_prefix(at + 1);
   const auto equals = word.find('=');
-  return equals == npos || equals + 1 == word.size()
+  const auto is_in_key = [key = lowered(word.substr(0, equals))](const char* part) {
+    return boost::contains(key, part);
+  };
+  return equals == npos ||
+                 std::ranges::none_of(
+                     std::array{"auth", "key", "pass", "pw", "secret", "sig", "token"}, is_in_key)
              ? std::string{word}
              : fmt::format("{}={}", word.substr(0, equals), hidden);
 }
@@ -152,12 +175,18 @@ std::optional<host_port> host_of(std::string_view url) {
   // An "@" further on may end a password that holds one of those, unless it begins a path's
   // segment.
   if (const auto at = rest.rfind('@');
-      at != npos && at > authority.size() && (rest[at - 1] != '/' || authority.find(':') != npos))
+      at != npos && at > authority.size() &&
+      (rest[at - 1] != '/' || authority.find(':') != npos || authority.find('.') == npos))
     return std::nullopt;
   authority.remove_prefix(authority.rfind('@') + 1);
   const auto usual = usual_ports().find(scheme);
   return read_authority(authority.substr(0, authority.find_first_of(",;")),
                         usual != usual_ports().end() ? usual->second : 0);
+}
+
+bool names_a_path(std::string_view url) {
+  const auto parsed = boost::urls::parse_uri(url);
+  return parsed && scheme_of(url).starts_with("http") && parsed->encoded_path().size() > 1;
 }
 
 std::vector<guess> guess_hosts(const launch& how) {

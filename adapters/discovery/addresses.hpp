@@ -29,6 +29,9 @@ struct host_port {
 /// From a URL of any scheme, or `HOST:PORT`. Nothing if the host could be a part of a password.
 std::optional<host_port> host_of(std::string_view url);
 
+/// Whether this is a web address with a path, and so may be one of many things at its host.
+bool names_a_path(std::string_view url);
+
 struct guess {
   host_port where;
   std::string evidence;
@@ -39,7 +42,7 @@ struct guess {
 std::vector<guess> guess_hosts(const launch& how);
 
 /// A label that is printable and short, with URLs cut down to their hosts, and without what looks
-/// like `user:password@` or `key=value`.
+/// like `user:password@` or `token=VALUE`.
 std::string public_label(std::string_view text);
 
 } // namespace fleetgate::discovery

@@ -1,7 +1,5 @@
 #include "adapters/discovery/fleet_regions.hpp"
 
-#include "messages/text.hpp"
-
 #include <fmt/format.h>
 
 namespace fleetgate::discovery {
@@ -9,9 +7,10 @@ namespace {
 
 std::pair<health_state, std::string> condition_of(const server_status& status) {
   using enum health_state;
-  const auto cause = printable(status.problem.value_or(failure{}).message);
-  const bool still_serves =
-      status.children > 0 && status.problem.value_or(failure{}).code != failure_code::circuit_open;
+  // The message may quote the server, and the graph is shown more widely and kept for longer.
+  const auto cause =
+      fmt::format("{}; see: fleetgate servers", to_string(status.problem.value_or(failure{}).code));
+  const bool still_serves = status.children > status.open_breakers;
   if (status.state == server_state::failed)
     return {still_serves ? degraded : down, cause};
   if (status.children == 0 && status.state != server_state::ready)
@@ -33,7 +32,7 @@ region region_of(const inventory& entries, const grounds& basis) {
   for (const auto& [id, entry] : entries) {
     auto& node =
         content.nodes.emplace_back(node_claim{id, basis, entry.health, entry.label, entry.ref});
-    if (const auto where = host_of(entry.url.reveal()))
+    if (const auto where = host_of(entry.url.reveal()); where && !names_a_path(entry.url.reveal()))
       node.addresses = {where->address()};
     for (const auto& [on, confidence, is_optional] : entry.depends_on)
       content.edges.emplace_back(edge_claim{id, on, basis, is_optional}).basis.confidence =
@@ -96,7 +95,7 @@ region instance_region(const server_status& status, const std::vector<guess>& gu
   const auto* const remote = std::get_if<remote_launch>(&server.entry.how);
   const bool is_for_admins =
       remote != nullptr && (remote->public_only || server.entry.settings.lease);
-  const bool answers = remote != nullptr && health == health_state::healthy;
+  const bool answers = remote != nullptr && health == health_state::healthy && status.children > 0;
   for (const auto& [where, reason, confidence] : guesses) {
     // Others may see the node and not this server, so only the edge says where it is named.
     content.nodes.push_back(

@@ -35,7 +35,7 @@ private:
         connections().io(),
         {boost::trim_right_copy_if(root, boost::is_any_of("/")) + "/api/websocket", order.ca_file,
          limits::source_bytes, later([this](std::string_view text) { on_message(text); }),
-         later([this](const std::string& cause) { give_up(cause); })});
+         later([this](const std::string& cause, int status) { on_end(cause, status); })});
     was_heard_ = true;
     wait(limits::source_ping, [this] { check_pulse(); });
   }
@@ -44,6 +44,14 @@ private:
     socket_.reset();
     awaited_.clear();
     is_inside_ = is_reading_ = is_outdated_ = report_is_planned_ = false;
+  }
+
+  /// A proxy answers 5xx for one that is down.
+  void on_end(const std::string& cause, int status) {
+    if (status > 0 && status < 500)
+      give_up(cause + R"(; its "url" must be its address with no page)", health_state::unknown);
+    else
+      give_up(cause);
   }
 
   void check_pulse() {
@@ -139,7 +147,8 @@ private:
 
   void report() {
     const auto& id = setup().id;
-    report_found(model_.to_region(id, setup().has_siblings ? fmt::format("{}.", name_in(id)) : ""));
+    report_found(
+        model_.to_region(id, setup().qualifies_names ? fmt::format("{}.", name_in(id)) : ""));
   }
 
   std::shared_ptr<http::websocket> socket_;

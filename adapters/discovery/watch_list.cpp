@@ -1,6 +1,6 @@
 #include "adapters/discovery/watch_list.hpp"
 
-#include <algorithm>
+#include <set>
 
 namespace fleetgate::discovery {
 
@@ -10,17 +10,16 @@ void watch_list::follow(const std::map<std::string, inventory_ptr>& inventories)
     for (const auto& [id, entry] : *declared)
       if (entry.watch)
         orders.emplace(id, *entry.watch);
-  const auto is_home = [](const auto& order) {
-    return order.second.kind == watch_kind::home_assistant;
-  };
-  const bool has_homes = std::ranges::count_if(orders, is_home) > 1;
+  std::set<watch_kind> kinds;
 
   // Thousands of checks must not all begin, and so go on, at the same moment.
   constexpr milliseconds stagger{2};
   milliseconds delay{};
   auto before = std::exchange(watchers_, {});
   for (const auto& order : orders) {
-    watch_setup setup{order.first, order.second, has_homes && is_home(order)};
+    watch_setup setup{order.first, order.second,
+                      !kinds.insert(order.second.kind).second &&
+                          order.second.kind == watch_kind::home_assistant};
     auto& watching = watchers_[order.first] = std::move(before[order.first]);
     if (watching && watching->setup() == setup)
       continue;

@@ -12,8 +12,8 @@ struct watch_setup {
   /// The node that declares it.
   std::string id;
   watch_order order;
-  /// Whether there are others of its kind, whose names could be the same.
-  bool has_siblings = false;
+  /// Another Home Assistant comes before it, and may have devices of the same names.
+  bool qualifies_names = false;
 
   bool operator==(const watch_setup&) const = default;
 };

@@ -39,13 +39,18 @@ public:
 
   void on(wake_up /*notice*/) {
     write();
+    if (store_ && now() >= reads_end_)
+      store_->forget_reads();
     wake_by(now() + limits::resync_pause);
   }
 
   void on(const read_past& order) {
     write();
     past_read answer{order.asked};
-    const auto& query = order.asked.query;
+    auto& query = answer.asked.query;
+    if (query.earlier && store_)
+      query.earlier = std::max(*query.earlier, store_->start());
+    reads_end_ = now() + limits::resync_pause;
     for (const auto& [time, regions] :
          {std::pair{query.at, &answer.at}, std::pair{query.earlier, &answer.earlier}}) {
       auto read = time ? regions_at(*time) : std::vector<region_state>{};
@@ -72,7 +77,7 @@ private:
                         cause.message)};
   }
 
-  [[nodiscard]] outcome<std::vector<region_state>> regions_at(wall_ms time) const {
+  [[nodiscard]] outcome<std::vector<region_state>> regions_at(wall_ms time) {
     if (!store_ || write_problem_)
       return unavailable(write_problem_ ? *write_problem_ : store_.error());
     auto regions = store_->regions_at(time);
@@ -111,6 +116,7 @@ private:
   /// Of those that came since it last kept only the latest.
   std::size_t unwritten_entries_ = 0;
   std::optional<failure> write_problem_;
+  time_point reads_end_;
 };
 
 } // namespace

@@ -29,6 +29,11 @@ std::string history_store::version::key(std::string_view prefix) const {
   return fmt::format("{}{:016} {}", prefix, begins, name);
 }
 
+std::string history_store::version::patch_key() const {
+  // A name may begin with another, but holds no NUL.
+  return key("patch/") + '\0';
+}
+
 void history_store::version::note_in(record_batch& batch) const {
   batch[key(index_prefix)] = fmt::format("{} {}", ends, bytes);
 }
@@ -73,6 +78,9 @@ std::optional<failure> history_store::read_index() {
 }
 
 std::optional<failure> history_store::add(std::span<const region_changed> changes, wall_ms time) {
+  // A change in the same millisecond as the last has the same key.
+  if (!changes.empty() && changes.front().time <= last_time_)
+    forget_reads();
   record_batch batch;
   const auto start_before = start_;
   for (const auto& change : changes)
@@ -92,10 +100,13 @@ void history_store::append(const region_changed& change, record_batch& batch) {
   const auto& name = change.current.name;
   last_time_ = std::max(last_time_, change.time);
   start_ = start_ != 0 ? start_ : last_time_;
+  if (change.current.content && add_patch(change.current, batch))
+    return;
   version next{name, last_time_};
   if (auto before = current_.extract(name); before && before.mapped().begins < next.begins) {
     auto& ended = ended_.emplace_back(std::move(before.mapped()));
     ended.ends = next.begins;
+    ended.content = nullptr;
     ended.note_in(batch);
     ended_bytes_ += ended.bytes;
   }
@@ -104,10 +115,26 @@ void history_store::append(const region_changed& change, record_batch& batch) {
   if (!change.current.content)
     return;
   auto record = records::encode_region(change.current);
-  next.bytes = record.size();
+  next.bytes = next.room = record.size();
+  next.content = change.current.content;
   batch[next.key(region_prefix)] = std::move(record);
   next.note_in(batch);
   current_[name] = std::move(next);
+}
+
+bool history_store::add_patch(const region_state& next, record_batch& batch) {
+  const auto found = current_.find(next.name);
+  if (found == current_.end() || !found->second.content || found->second.begins == last_time_)
+    return false;
+  auto& base = found->second;
+  auto patch = records::encode_region(next, *base.content);
+  if (patch.size() > base.room / 2 || base.begins < last_time_ - (keeps_.age.count() / 4))
+    return false;
+  base.room -= patch.size();
+  base.bytes += patch.size();
+  base.note_in(batch);
+  batch[fmt::format("{}{:016}", base.patch_key(), last_time_)] = std::move(patch);
+  return true;
 }
 
 void history_store::prune(wall_ms time, record_batch& batch) {
@@ -116,12 +143,18 @@ void history_store::prune(wall_ms time, record_batch& batch) {
        ended_.pop_front()) {
     const auto& oldest = ended_.front();
     batch[oldest.key(region_prefix)] = batch[oldest.key(index_prefix)] = std::nullopt;
+    const auto patches = oldest.patch_key();
+    for (auto added = batch.lower_bound(patches);
+         added != batch.end() && added->first.starts_with(patches); ++added)
+      added->second.reset();
+    static_cast<void>(
+        records_.scan(patches, [&](auto key, auto) { batch[std::string{key}].reset(); }));
     ended_bytes_ -= oldest.bytes;
     start_ = std::max(start_, oldest.ends);
   }
 }
 
-outcome<std::vector<region_state>> history_store::regions_at(wall_ms time) const {
+outcome<std::vector<region_state>> history_store::regions_at(wall_ms time) {
   if (time < start_)
     return failure{failure_code::not_found,
                    fmt::format("The graph's history begins at {}", to_timestamp(start_))};
@@ -133,16 +166,38 @@ outcome<std::vector<region_state>> history_store::regions_at(wall_ms time) const
   std::ranges::for_each(ended_, consider);
   for (const auto& [name, kept] : current_)
     consider(kept);
+  // A diff reads two times, and each has a version and a patch for each region.
+  if (decoded_.size() > 4 * wanted.size())
+    forget_reads();
   std::vector<region_state> regions;
-  for (const auto* const kept : wanted) {
-    const auto record = records_.get(kept->key(region_prefix));
-    try {
-      regions.push_back(records::decode_region(record ? *record : ""));
-    } catch (const std::exception&) {
-      return damaged_history();
-    }
+  try {
+    for (const auto* const kept : wanted)
+      regions.push_back(read(*kept, time));
+  } catch (const std::exception&) {
+    return damaged_history();
   }
   return regions;
+}
+
+region_state history_store::read(const version& kept, wall_ms time) {
+  auto& whole = decoded_[kept.key(region_prefix)];
+  if (!whole.content) {
+    const auto record = records_.get(kept.key(region_prefix));
+    whole = records::decode_region(record ? *record : "");
+  }
+  const auto* latest = &whole;
+  const auto problem =
+      records_.walk(kept.patch_key(), fmt::format("{}{:016}", kept.patch_key(), time),
+                    record_store::direction::backwards, [&](auto key, auto patch) {
+                      auto& patched = decoded_[std::string{key}];
+                      if (!patched.content)
+                        patched = records::decode_region(patch, *whole.content);
+                      latest = &patched;
+                      return false;
+                    });
+  if (problem)
+    throw std::runtime_error{problem->message};
+  return *latest;
 }
 
 } // namespace fleetgate

@@ -6,9 +6,10 @@
 /// format unnoticed.
 namespace fleetgate::records {
 
-std::string encode_region(const region_state& version);
+/// What it has in common with `base` is only referred to.
+std::string encode_region(const region_state& version, const region& base = {});
 
 /// Throws on a record that is not what it expects.
-region_state decode_region(std::string_view record);
+region_state decode_region(std::string_view record, const region& base = {});
 
 } // namespace fleetgate::records

@@ -27,6 +27,7 @@ public:
         << product_version() << "\r\n";
     if (const auto& authorization = order_.authorization.reveal(); !authorization.empty())
       out << "Authorization: " << authorization << "\r\n";
+    out << order_.headers.reveal();
     if (!order_.content_type.empty())
       out << "Content-Type: " << order_.content_type
           << "\r\nContent-Length: " << order_.body.reveal().size() << "\r\n";

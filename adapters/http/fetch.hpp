@@ -24,6 +24,8 @@ struct fetch_order {
   /// See `network_origin`.
   std::string socket;
   std::size_t most_bytes = limits::fetched_bytes;
+  /// Further lines of the head, each with its end.
+  secret headers;
 };
 
 struct fetched {

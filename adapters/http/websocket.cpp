@@ -83,10 +83,9 @@ private:
       return;
     const auto head = std::string_view{head_}.substr(0, length);
     const auto proof = to_base64(sha1(key_ + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"));
-    if (length == std::string::npos || !head.starts_with("HTTP/1.1 101") ||
-        head.find(proof) == std::string_view::npos)
-      return end(fmt::format("it has no WebSocket there, and answered: {}",
-                             printable(head.substr(0, head.find('\r')), 40)));
+    const auto status = to_number<int>(head.substr(head.find(' ') + 1, 3)).value_or(0);
+    if (length == std::string::npos || status != 101 || head.find(proof) == std::string_view::npos)
+      return end(fmt::format("it has no WebSocket there, and answered HTTP {}", status), status);
     is_open_ = true;
     on_frames(std::exchange(head_, {}).substr(length + 4));
   }
@@ -108,11 +107,11 @@ private:
     stream_->flush();
   }
 
-  void end(const std::string& cause) {
+  void end(const std::string& cause, int status = 0) {
     if (stream_)
       stream_->close();
     if (const auto on_end = std::exchange(order_.on_end, nullptr))
-      on_end(cause);
+      on_end(cause, status);
   }
 
   static ssize_t take_input(wslay_event_context_ptr frames, std::uint8_t* buffer, std::size_t room,

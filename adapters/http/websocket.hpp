@@ -24,7 +24,8 @@ struct websocket_order {
   std::string ca_file;
   std::size_t most_message_bytes = 0;
   std::function<void(std::string_view text)> on_message;
-  std::function<void(const std::string& cause)> on_end;
+  /// `status` is that of an HTTP answer in the place of the handshake, or 0.
+  std::function<void(const std::string& cause, int status)> on_end;
 };
 
 std::shared_ptr<websocket> open_websocket(io_context& io, websocket_order order);

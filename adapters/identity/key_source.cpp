@@ -51,6 +51,23 @@ void key_source::refresh(std::function<void()> done) {
         [self = shared_from_this()] { self->read_metadata(); });
 }
 
+void key_source::with_metadata(std::function<void()> done) {
+  metadata_.is_null() ? refresh(std::move(done)) : after(connections_->io(), {}, std::move(done));
+}
+
+outcome<http::fetch_order> key_source::endpoint(std::string_view name) const {
+  if (metadata_.is_null())
+    return unusable("The node cannot reach its OpenID provider; its log says why");
+  const auto address = string_member(metadata_, name);
+  const auto url = urls::parse_uri(address);
+  // The admin has vouched for the issuer's own origin, and for no other.
+  const bool is_vouched_for =
+      url && http::origin_of(*url) == http::origin_of(urls::parse_uri(provider_.issuer).value());
+  if (!url || (!is_vouched_for && url->scheme() != "https"))
+    return unusable(fmt::format(R"(its "{}" is no https:// address)", name));
+  return http::fetch_order{address, provider_.ca_file, !is_vouched_for};
+}
+
 void key_source::read_metadata() {
   const auto& issuer = provider_.issuer;
   const auto url =
@@ -68,14 +85,11 @@ void key_source::read_keys(const json::value& metadata) {
   if (const auto issuer = string_member(metadata, "issuer"); issuer != provider_.issuer)
     return finish(unusable(fmt::format(
         R"(it calls itself "{}", which --oidc-issuer must be exactly)", printable(issuer, 300))));
-  const auto address = string_member(metadata, "jwks_uri");
-  const auto url = urls::parse_uri(address);
-  // The admin has vouched for the issuer's own origin, and for no other.
-  const bool is_vouched_for =
-      url && http::origin_of(*url) == http::origin_of(urls::parse_uri(provider_.issuer).value());
-  if (!url || (!is_vouched_for && url->scheme() != "https"))
-    return finish(unusable(R"(its "jwks_uri" is no https:// address)"));
-  http::fetch_object(*connections_, {address, provider_.ca_file, !is_vouched_for},
+  metadata_ = metadata;
+  const auto order = endpoint("jwks_uri");
+  if (!order)
+    return finish(order.error());
+  http::fetch_object(*connections_, *order,
                      [self = shared_from_this()](const outcome<json::value>& set) {
                        if (set)
                          self->on_keys_(read_key_set(*set));

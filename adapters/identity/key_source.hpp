@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adapters/http/client.hpp"
+#include "adapters/http/fetch.hpp"
 #include "adapters/identity/provider_settings.hpp"
 #include "adapters/identity/signing_keys.hpp"
 
@@ -27,6 +27,15 @@ public:
   /// Reads them as soon as it may, and then calls `done`. All who wait share one reading.
   void refresh(std::function<void()> done);
 
+  /// Calls `done` later, once the provider's metadata has been read or could not be.
+  void with_metadata(std::function<void()> done);
+
+  /// The way to an address that the metadata has under this name.
+  [[nodiscard]] outcome<http::fetch_order> endpoint(std::string_view name) const;
+
+  [[nodiscard]] const provider_settings& provider() const { return provider_; }
+  [[nodiscard]] http::client& connections() const { return *connections_; }
+
   /// Why the last reading failed, if it did.
   [[nodiscard]] const std::optional<failure>& problem() const { return problem_; }
 
@@ -38,6 +47,7 @@ private:
   std::shared_ptr<http::client> connections_;
   provider_settings provider_;
   key_handler on_keys_;
+  boost::json::value metadata_;
   std::vector<std::function<void()>> waiting_;
   time_point earliest_;
   std::optional<failure> problem_;

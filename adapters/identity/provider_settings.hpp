@@ -18,8 +18,12 @@ struct provider_settings {
   /// What clients are told to ask for.
   std::vector<std::string> scopes;
   std::string ca_file;
+  /// The client as which the dashboard signs its users in. Empty for none.
+  std::string client_id;
+  std::string client_secret_file;
 };
 BOOST_DESCRIBE_STRUCT(provider_settings, (),
-                      (issuer, audiences, subject_claim, group_claims, scopes, ca_file))
+                      (issuer, audiences, subject_claim, group_claims, scopes, ca_file, client_id,
+                       client_secret_file))
 
 } // namespace fleetgate

@@ -25,7 +25,8 @@ public:
     const auto place = awaited_.extract(status.id).mapped();
     status.parent = actors_.at(place).parent;
     status.kind = actors_.at(place).kind;
-    ask(std::exchange(status.members, {}));
+    if (const auto members = std::exchange(status.members, {}); !order_.fleet)
+      ask(members);
     actors_.at(place) = std::move(status);
     if (awaited_.empty())
       on(wake_up{});
@@ -34,7 +35,7 @@ public:
   void on(wake_up /*notice*/) {
     if (!std::exchange(unanswered_, nullptr))
       return;
-    actor_report report{actors_, now()};
+    actor_report report{actors_, now(), std::move(order_.fleet)};
     std::erase_if(report.actors, [&](const actor_status& status) {
       return !order_.id.empty() && order_.id != fmt::format("{}-{}", status.kind, status.id);
     });

@@ -1,6 +1,7 @@
 #include "adapters/links/connector.hpp"
 
 #include "adapters/links/http_link.hpp"
+#include "adapters/links/launcher_check.hpp"
 #include "adapters/links/process_link.hpp"
 #include "messages/actor.hpp"
 #include "messages/user_secrets.hpp"
@@ -28,6 +29,14 @@ public:
       open_http_link(home(), http_client_, order, logins_, std::move(user));
     else
       open_process_link(home(), io_, std::move(order), private_files_, used.values);
+  }
+
+  void on(const check_launcher& order) {
+    check_launch_of(io_, order.report.server, [order](std::optional<failure> problem) {
+      auto report = order.report;
+      report.launcher = std::move(problem);
+      tell(order.from, control_reply{std::move(report)});
+    });
   }
 
 private:

@@ -5,6 +5,9 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include <fstream>
+#include <sstream>
+
 #include <unistd.h>
 
 namespace fleetgate {
@@ -66,6 +69,36 @@ outcome<process_plan> plan_launch(const server_entry& entry, const std::string& 
                               "command or the PATH, and import it again",
                               public_target(entry.how)));
   return plan;
+}
+
+std::optional<failure> launcher_fault(const server_entry& entry) {
+  const auto plan = plan_launch(entry, entry.workspace);
+  if (!plan)
+    return plan.error();
+  const auto fault = [&](std::string_view cause) {
+    return failure{failure_code::child_unavailable,
+                   fmt::format(R"("{}" {})", public_target(entry.how), cause), true};
+  };
+  const auto program = plan->directory / plan->program;
+  if (std::error_code unreadable; !is_program(program))
+    return fault(fs::exists(program, unreadable) ? "is not executable" : "does not exist");
+
+  std::string first_line(limits::kibibyte / 4, '\0');
+  std::ifstream{program}.read(first_line.data(), std::ssize(first_line));
+  if (!first_line.starts_with("#!"))
+    return std::nullopt;
+  std::string interpreter;
+  std::string argument;
+  std::istringstream{first_line.substr(2, first_line.find('\n') - 2)} >> interpreter >> argument;
+  const auto path = std::ranges::find_if(
+      plan->environment, [](const auto& pair) { return pair.starts_with("PATH="); });
+  const bool is_sought = interpreter.ends_with("/env") && !argument.starts_with('-');
+  if (is_sought
+          ? find_on_path(argument, path->substr(path->find('=') + 1), plan->directory).has_value()
+          : is_program(interpreter))
+    return std::nullopt;
+  return fault(
+      fmt::format("needs {}, which is missing", printable(is_sought ? argument : interpreter)));
 }
 
 } // namespace fleetgate

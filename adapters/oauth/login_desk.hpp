@@ -17,6 +17,10 @@ struct visit {
   /// Of the query, or of a POST's body.
   http::form fields;
   std::string cookies;
+  /// Who is signed in to the dashboard in this browser, if anyone.
+  std::string principal;
+  /// Whether users of the OpenID provider can be.
+  bool can_sign_in = false;
 };
 
 /// Where users log in to servers. login_desk.cpp serves links to servers and gives out links to

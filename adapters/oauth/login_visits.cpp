@@ -25,6 +25,13 @@ bool must_confirm(const account& user) {
   return user.key.scope != owner_principal && user.key.scope != anonymous_principal;
 }
 
+/// Where the node could know who is at the browser, it must be the link's own user.
+bool is_anothers(const visit& request, const account& user) {
+  const bool is_knowable =
+      !request.principal.empty() || (request.can_sign_in && user.key.scope.starts_with("oidc:"));
+  return must_confirm(user) && is_knowable && request.principal != user.key.scope;
+}
+
 bool has_cookie(const std::string& header, const std::string& cookie) {
   std::vector<std::string> cookies;
   boost::split(cookies, header, boost::is_any_of("; "));
@@ -87,6 +94,10 @@ void login_desk::open_link(const visit& request, const page_handler& done) {
     return done(expired_page());
   auto& opened = found->second;
   const auto user = opened.user;
+  if (is_anothers(request, *user))
+    return done(notice_page(403, "This link is for " + user->key.scope,
+                            "If that is you, sign in to the dashboard at " + public_url_ +
+                                " as that user, and open the link again."));
   const auto ask = [user](std::string_view complaint) {
     const auto& entry = user->server->entry;
     return question_page(fmt::format("{} ({})", entry.name, public_target(entry.how)),

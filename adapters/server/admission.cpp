@@ -1,7 +1,9 @@
 #include "adapters/server/admission.hpp"
 
 #include "adapters/http/mcp_headers.hpp"
+#include "adapters/server/cookies.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
+#include "adapters/server/page_endpoint.hpp"
 #include "messages/actor.hpp"
 #include "messages/audit_entry.hpp"
 #include "messages/text.hpp"
@@ -22,7 +24,8 @@ std::string_view path_of(const http::head& request) {
 std::optional<endpoint> endpoint_of(std::string_view path) {
   if (path == "/mcp" || path == "/mcp/")
     return endpoint::mcp;
-  if (path.starts_with("/api/") || path == "/graph" || path.starts_with("/graph/"))
+  if (path.starts_with("/api/") || path == "/metrics" || path == "/graph" ||
+      path.starts_with("/graph/"))
     return endpoint::api;
   if (path.starts_with(oauth::link_path) || path == oauth::callback_path ||
       path == oauth::document_path)
@@ -34,7 +37,15 @@ std::optional<endpoint> endpoint_of(std::string_view path) {
   if (path.starts_with(metadata_path) &&
       (path == metadata_path || path.substr(metadata_path.size()) == "/mcp"))
     return endpoint::resource_metadata;
-  return std::nullopt;
+  return is_page_path(path) ? std::optional{endpoint::page} : std::nullopt;
+}
+
+/// A browser's proof has a half in its cookie, and is then put together in `joined`.
+std::string_view authorization_of(const http::head& request, std::string& joined) {
+  const auto header = request.get("authorization");
+  if (!header.starts_with(browser_scheme))
+    return header;
+  return joined = fmt::format("{} {}", header, sign_in_cookie(request).value());
 }
 
 refusal forbidden(std::string message) {
@@ -115,7 +126,8 @@ boost::system::result<endpoint, refusal> admit(const http::head& request, gate& 
   if (!needs_token(*target))
     return *target;
 
-  const auto authorization = request.get("authorization");
+  std::string joined;
+  const auto authorization = authorization_of(request, joined);
   // `--anonymous` opens /mcp alone.
   if (authorization.empty() && target != endpoint::mcp)
     return unproven({"is missing"}, node);
@@ -136,7 +148,9 @@ void send_refusal(response& reply, const http::head& request, const refusal& ref
     reply.add_header("WWW-Authenticate", challenge_for(request, node));
   if (refused.status == 401 || refused.status == 403) {
     const auto& [authorization, proved, edition] = last;
-    const bool is_known = proved.caller && authorization.reveal() == request.get("authorization");
+    std::string joined;
+    const bool is_known =
+        proved.caller && authorization.reveal() == authorization_of(request, joined);
     // What a stranger asks for is left out, so that all their refusals are few.
     tell(node.audit, audit_entry{.kind = audit_kind::denial,
                                  .principal = is_known ? proved.caller->principal() : "",

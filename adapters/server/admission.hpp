@@ -10,7 +10,7 @@
 
 namespace fleetgate {
 
-enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata, login };
+enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata, login, page };
 
 struct refusal {
   int status = 0;

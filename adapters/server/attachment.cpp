@@ -73,6 +73,7 @@ private:
     from_client single{std::move(message), {self(), ++last_exchange_}, {}, tools_};
     if (const auto problem = rate_refusal(single))
       return write(compose::failure_answer(*single.message, *problem));
+    gate_->measured.spans.start(single);
     tell(session_, std::move(single));
   }
 

@@ -59,9 +59,15 @@ void authenticator::set_access(const std::vector<token_record>& tokens, profile_
   ++edition_;
   profiles_ = std::move(profiles);
   named_ = {{owner_digest_, {verified_caller{owner_principal}}}};
-  digests_ = {{std::string{owner_principal}, owner_digest_}};
+  const auto before = std::exchange(digests_, {{std::string{owner_principal}, owner_digest_}});
   for (const auto& token : tokens)
     digests_.emplace(token.name, token.digest);
+  // A sign-in ends with its token, even if another is made under that name.
+  sign_ins_.keep_if([&](const verified_caller& caller) {
+    const auto now = digests_.find(caller.principal());
+    return caller.groups() != nullptr ||
+           (now != digests_.end() && now->second == before.at(now->first));
+  });
   for (const auto& token : tokens)
     named_.emplace(token.digest, proof{verified_caller{token.name, token.profile},
                                        token.expires == 0 ? sys_seconds::max()
@@ -79,6 +85,8 @@ void authenticator::set_keys(std::vector<signing_key> keys) {
 proof authenticator::verify(std::string_view authorization) {
   if (authorization.empty() && allows_anonymous_)
     return grant({verified_caller{anonymous_principal, default_profile}});
+  if (authorization.starts_with(browser_scheme))
+    return verify_browser(authorization.substr(browser_scheme.size()));
   constexpr std::string_view scheme = "Bearer ";
   const auto start = authorization.find_first_not_of(' ', scheme.size());
   if (start == std::string_view::npos ||
@@ -96,6 +104,24 @@ const proof& authenticator::verify(std::string_view authorization, last_proof& l
   if (!is_current(last) || !is_same_secret(last.authorization.reveal(), authorization))
     last = {secret{std::string{authorization}}, verify(authorization), edition_};
   return last.proved;
+}
+
+proof authenticator::verify_browser(std::string_view halves) const {
+  const auto space = halves.rfind(' ');
+  const auto* const proved = sign_ins_.find(halves.substr(space + 1), halves.substr(0, space));
+  if (proved == nullptr || has_expired(*proved))
+    return {.refusal = {"is of a sign-in that has ended"}};
+  return grant(*proved);
+}
+
+proof authenticator::redeem(std::string_view code) {
+  const auto proved = sign_ins_.take_link(code);
+  return proved ? grant(*proved) : proof{};
+}
+
+void authenticator::sign_out(std::string_view cookie) {
+  ++edition_;
+  sign_ins_.remove(cookie);
 }
 
 proof authenticator::verify_jwt(const std::string& token, const std::string& digest) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "adapters/identity/jwt_check.hpp"
+#include "adapters/server/proof.hpp"
+#include "adapters/server/sign_in_table.hpp"
 #include "messages/access.hpp"
 #include "messages/caller.hpp"
 #include "messages/secret.hpp"
@@ -13,19 +14,6 @@
 
 namespace fleetgate {
 
-/// What an `Authorization` header proves.
-struct proof {
-  std::optional<verified_caller> caller;
-  std::chrono::sys_seconds expires = std::chrono::sys_seconds::max();
-  /// Why there is no caller.
-  jwt_refusal refusal{"is not known"};
-
-  // Of the caller's access, what is checked with each request.
-  bool is_granted = false;
-  control_role role = control_role::none;
-  std::size_t calls_per_minute = 0;
-};
-
 /// What one connection last proved. A client repeats its token, and hashing it shows in profiles.
 struct last_proof {
   secret authorization;
@@ -33,6 +21,9 @@ struct last_proof {
   /// Of the tokens, profiles and keys against which it was checked.
   std::uint64_t edition = 0;
 };
+
+/// Is followed by a sign-in's key, a space, and its cookie.
+inline constexpr std::string_view browser_scheme = "Browser ";
 
 /// The only maker of `verified_caller`.
 class authenticator {
@@ -50,6 +41,12 @@ public:
   [[nodiscard]] proof verify(std::string_view authorization);
   const proof& verify(std::string_view authorization, last_proof& last);
 
+  sign_in_table& sign_ins() { return sign_ins_; }
+
+  /// What a sign-in's link proves, once.
+  [[nodiscard]] proof redeem(std::string_view code);
+  void sign_out(std::string_view cookie);
+
   /// The owner, held to a profile, if there is one of that name.
   [[nodiscard]] proof as_owner_with(const std::string& profile) const;
 
@@ -61,6 +58,7 @@ public:
 
 private:
   [[nodiscard]] proof grant(proof proved) const;
+  [[nodiscard]] proof verify_browser(std::string_view halves) const;
   proof verify_jwt(const std::string& token, const std::string& digest);
 
   std::string owner_digest_;
@@ -74,6 +72,7 @@ private:
   std::unordered_map<std::string, proof> verified_jwts_;
   /// The digest of each named token.
   std::unordered_map<std::string, std::string> digests_;
+  sign_in_table sign_ins_;
 };
 
 } // namespace fleetgate

@@ -1,6 +1,7 @@
 #include "adapters/server/connection_actor.hpp"
 #include "adapters/server/login_endpoint.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
+#include "adapters/server/page_endpoint.hpp"
 #include "adapters/server/rest_endpoint.hpp"
 #include "messages/text.hpp"
 #include "messages/wire/compose.hpp"
@@ -142,7 +143,7 @@ intent::any connection::read_intent(const http::head& request, std::string body)
   case endpoint::mcp:
     return read_mcp_request(request, std::move(body), reply_);
   case endpoint::api:
-    return read_rest_request(request, body, gate_->files, last_proof_.proved, reply_);
+    return read_rest_request(request, body, *gate_, last_proof_.proved, reply_);
   case endpoint::readiness:
     return ask_readiness();
   case endpoint::resource_metadata:
@@ -150,6 +151,8 @@ intent::any connection::read_intent(const http::head& request, std::string body)
     return intent::answered{};
   case endpoint::login:
     return read_visit(request, body, gate_->public_url, reply_);
+  case endpoint::page:
+    return read_page_request(request, body, *gate_, reply_);
   case endpoint::health:
     break;
   }

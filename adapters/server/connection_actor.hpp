@@ -57,12 +57,15 @@ private:
 
   void carry_out(const intent::answered& done);
   void carry_out(const intent::forbidden& refused);
-  void carry_out(const intent::converse& talk);
+  void carry_out(intent::converse& talk);
   void carry_out(const intent::end_session& ending);
   void carry_out(intent::control& order);
   void carry_out(const intent::follow& order);
   void send_next(intent::follow& order, const control_report& report);
-  void carry_out(const oauth::visit& request);
+  void carry_out(const intent::chain& order);
+  void carry_out(const intent::errand& work);
+  void go_on(intent::sequel next);
+  void carry_out(oauth::visit& request);
   void carry_out(const intent::record& order);
   void carry_out(const intent::attach& order);
   session_lease find_legacy(std::string_view id);

@@ -1,10 +1,12 @@
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/attachment.hpp"
 #include "adapters/server/connection_actor.hpp"
+#include "adapters/server/cookies.hpp"
 #include "adapters/server/login_endpoint.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
 #include "adapters/system/random.hpp"
 #include "messages/encoding.hpp"
+#include "messages/overloaded.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>
@@ -38,19 +40,24 @@ void connection::carry_out(const intent::forbidden& refused) {
   turn_away({403, {failure_code::authorization_denied, refused.reason}});
 }
 
-void connection::carry_out(const intent::converse& talk) {
+void connection::carry_out(intent::converse& talk) {
   if (!charge(*gate_, last_proof_.proved, talk, now(), reply_))
     return;
-  const auto& [era, id, directory] = talk.session;
+  if (auto* const single = std::get_if<from_client>(&talk.message)) {
+    const auto& request = parser_.current();
+    const auto parent = request.get("traceparent");
+    gate_->measured.spans.start(*single, {parent, parent.empty() ? "" : request.get("tracestate")});
+  }
+  const auto& [era, id, directory, is_agent] = talk.session;
   if (era == session_kind::legacy)
     return converse_with(find_legacy(id));
   if (era == session_kind::stateless)
-    if (auto lease = gate_->sessions.find_stateless(caller(), directory))
+    if (auto lease = gate_->sessions.find_stateless(caller(), directory, is_agent))
       return converse_with(std::move(lease));
   opening_ = {caller(), {directory}, era == session_kind::new_legacy ? mint_id() : ""};
   const secret seal{random_bytes(16)};
   tell(gate_->supervisor,
-       open_session{*opening_, exchange{self()}, seal, era == session_kind::new_legacy});
+       open_session{*opening_, exchange{self()}, seal, era == session_kind::new_legacy, is_agent});
 }
 
 void connection::carry_out(const intent::end_session& ending) {
@@ -88,7 +95,27 @@ void connection::send_next(intent::follow& order, const control_report& report) 
   wake_by(repeat_at_);
 }
 
-void connection::carry_out(const oauth::visit& request) {
+void connection::carry_out(const intent::chain& order) {
+  tell(gate_->supervisor, control_request{caller(), order.command, self()});
+}
+
+void connection::carry_out(const intent::errand& work) {
+  work.run(later([this](const intent::sequel& next) { go_on(next); }));
+}
+
+void connection::go_on(intent::sequel next) {
+  std::visit(overloaded{[this](const failure& problem) { reply_.send_problem(problem); },
+                        [this](const oauth::page& shown) { send_page(reply_, shown); },
+                        [this]<class Intent>(Intent& wanted)
+                          requires std::constructible_from<intent::any, Intent>
+                        { carry_out(intent_.emplace<Intent>(std::move(wanted))); }},
+                        next);
+}
+
+void connection::carry_out(oauth::visit& request) {
+  request.principal =
+      gate_->tokens.sign_ins().principal_of(sign_in_cookie(parser_.current()).value());
+  request.can_sign_in = gate_->provider.has_value();
   gate_->logins.on_visit(request,
                          later([this](const oauth::page& shown) { send_page(reply_, shown); }));
 }
@@ -173,9 +200,10 @@ void connection::on(session_opened opened) {
   if (stage_ != stage::answering)
     return tell(opened.session, close_session{});
   const auto id = who.nonce.empty() ? "" : mint_id();
+  const bool is_agent = std::get<intent::converse>(intent_).session.is_agent;
   if (!id.empty())
     reply_.add_header(http::session_header, id);
-  converse_with(gate_->sessions.add(who, id, std::move(opened.session), now()));
+  converse_with(gate_->sessions.add(who, id, is_agent, std::move(opened.session), now()));
 }
 
 void connection::on(const session_refused& refused) {
@@ -194,6 +222,8 @@ void connection::on(const control_reply& answer) {
     reply_.send_problem(*problem);
   else if (auto* const following = std::get_if<intent::follow>(&intent_))
     send_next(*following, answer.report);
+  else if (const auto* const first = std::get_if<intent::chain>(&intent_))
+    go_on(first->next(answer.report));
   else
     std::get<intent::control>(intent_).present(reply_, answer.report);
 }

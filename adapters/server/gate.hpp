@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/identity/key_source.hpp"
+#include "adapters/identity/provider_login.hpp"
 #include "adapters/io/listener.hpp"
 #include "adapters/oauth/login_desk.hpp"
 #include "adapters/server/authenticator.hpp"
@@ -8,6 +9,7 @@
 #include "adapters/server/rate_limiter.hpp"
 #include "adapters/server/session_table.hpp"
 #include "adapters/system/data_directory.hpp"
+#include "adapters/telemetry/instruments.hpp"
 #include "messages/interfaces.hpp"
 #include "messages/loop.hpp"
 
@@ -34,8 +36,12 @@ struct gate {
   /// How long a legacy HTTP session lasts without a request or a stream.
   milliseconds session_idle;
   oauth::login_desk& logins;
+  instruments& measured;
+  io_context& io;
   /// Null without an OpenID provider.
   std::shared_ptr<key_source> keys;
+  /// Set if its users can sign in to the dashboard.
+  std::optional<provider_login> provider;
   /// What requests that wait for those keys hold of their bodies.
   std::size_t unproven_bytes = 0;
   rate_limiter rates;

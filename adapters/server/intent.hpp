@@ -30,6 +30,8 @@ struct session_choice {
   kind era = kind::stateless;
   std::string id;
   std::string directory;
+  /// See `open_session`.
+  bool is_agent = true;
 };
 
 /// Give a message to a session, and relay what it answers.
@@ -74,8 +76,23 @@ struct attach {
   std::optional<tool_mode> tools;
 };
 
-using any = std::variant<converse, answered, forbidden, end_session, control, follow, record,
-                         attach, oauth::visit>;
+/// What follows the first step of a request that has two.
+using sequel = std::variant<failure, control, converse, oauth::page>;
+using go_on = std::function<void(sequel)>;
+
+/// Ask the supervisor, and go on as `next` says. A failure is sent as such.
+struct chain {
+  control_command command;
+  std::function<sequel(const control_report& report)> next;
+};
+
+/// Do work that ends later. It must go on only after it has returned.
+struct errand {
+  std::function<void(const go_on& done)> run;
+};
+
+using any = std::variant<converse, chain, errand, answered, forbidden, end_session, control, follow,
+                         record, attach, oauth::visit>;
 
 } // namespace intent
 } // namespace fleetgate

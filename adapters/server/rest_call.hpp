@@ -1,8 +1,8 @@
 #pragma once
 
 #include "adapters/http/parser.hpp"
+#include "adapters/server/gate.hpp"
 #include "adapters/server/intent.hpp"
-#include "adapters/system/data_directory.hpp"
 
 #include <boost/url/params_view.hpp>
 
@@ -17,7 +17,9 @@ struct rest_call {
   boost::urls::params_view query;
   const http::head& head;
   const std::string& body;
-  const data_directory& files;
+  gate& node;
+  response& reply;
+  const proof& proved;
   const verified_caller& caller;
 
   [[nodiscard]] std::string parameter(std::string_view key) const {

@@ -3,15 +3,14 @@
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/authenticator.hpp"
 #include "adapters/server/graph_endpoint.hpp"
+#include "adapters/server/rest_checks.hpp"
+#include "adapters/server/rest_dashboard.hpp"
 #include "adapters/server/rest_input.hpp"
 #include "adapters/server/rest_output.hpp"
+#include "adapters/server/rest_sessions.hpp"
 #include "adapters/system/files.hpp"
 #include "messages/encoding.hpp"
-#include "messages/link_messages.hpp"
-#include "messages/meta_tool.hpp"
 #include "messages/text.hpp"
-#include "messages/wire/compose.hpp"
-#include "messages/wire/json_reader.hpp"
 
 #include <boost/json.hpp>
 #include <boost/url/parse.hpp>
@@ -49,82 +48,16 @@ plan report_catalog_as(control_command command, int status,
       }}};
 }
 
-// -- Tools, through a session like any client's ---------------------------------------------------
-
-std::optional<failure> failure_in(std::string_view text) {
-  json::error_code none;
-  return failure_from_json(json::parse(text, none));
-}
-
-/// Gives the whole result, or the structured part of one.
-template <bool IsWhole>
-void present_result(response& reply, const splice& text) {
-  const auto parsed = rpc_message::parse(text.str());
-  if (!parsed)
-    return reply.send_problem(malformed_answer(parsed.error()));
-  const auto& answer = *parsed;
-  if (answer->kind() == rpc_message::type::error)
-    return reply.send_problem(
-        failure_in(answer->get("data"))
-            .value_or(failure{failure_code::child_error,
-                              fmt::format("The server answered with error {}: {}",
-                                          answer->error_code(), raw::text(answer->get("message"))),
-                              false, true}));
-  if (const auto problem = failure_in(answer->get_meta(meta_key::failure)))
-    return reply.send_problem(*problem);
-  reply.send(200, http::json_type,
-             splice{}.share(answer, IsWhole ? answer->body() : answer->get("structuredContent")));
-}
-
-/// `members` begin the request's parameters, and end in a comma if there are any.
-plan converse(const rest_call& call, rpc_method method, std::string_view members,
-              tool_mode tools = tool_mode::all) {
-  const auto params =
-      fmt::format(R"({{{}"_meta":{}}})", members, json::serialize(compose::own_request_meta()));
-  auto request = rpc_message::parse(compose::request(1, method, params).str());
-  if (!request)
-    return failure{failure_code::invalid_input, request.error().reason};
-  return intent::any{
-      intent::converse{{.directory = call.directory},
-                       from_client{.message = std::move(*request), .tools = tools},
-                       false,
-                       tools == tool_mode::all ? present_result<true> : present_result<false>}};
-}
-
-plan find_tools(const rest_call& call) {
-  json::object arguments{{"query", call.parameter("query")}};
-  if (const auto limit = call.parameter("limit"); !limit.empty()) {
-    const auto number = to_number<std::uint64_t>(limit);
-    arguments["limit"] = number ? json::value(*number) : json::value(limit);
-  }
-  return converse(call, rpc_method::tools_call,
-                  fmt::format(R"("name":"{}","arguments":{},)", to_string(meta_tool::find),
-                              json::serialize(arguments)),
-                  tool_mode::search);
-}
-
-plan list_tools(const rest_call& call) {
-  if (call.query.contains("query"))
-    return find_tools(call);
-  const auto cursor = call.parameter("cursor");
-  return converse(call, rpc_method::tools_list,
-                  cursor.empty() ? "" : fmt::format(R"("cursor":{},)", raw::quote(cursor)));
-}
-
-plan call_tool(const rest_call& call) {
-  raw::reader arguments{call.body.empty() ? std::string_view{"{}"} : call.body};
-  const auto object = arguments.value();
-  if (!arguments.finish())
-    return failure{
-        failure_code::invalid_input,
-        fmt::format("The arguments are not valid JSON, at byte {}", arguments.fault_offset())};
-  if (!raw::is_object(object))
-    return failure{failure_code::invalid_input, "The arguments must be a JSON object"};
-  return converse(call, rpc_method::tools_call,
-                  fmt::format(R"("name":{},"arguments":{},)", raw::quote(call.name), object));
-}
-
 // -- The fleet ------------------------------------------------------------------------------------
+
+plan list_servers(const rest_call& call) {
+  if (call.parameter("tools") != "true")
+    return report<fleet_report>(report_fleet{});
+  return intent::any{intent::control{
+      report_fleet{}, [role = call.proved.role](response& reply, const auto& answer) {
+        reply.send_json(200, rest::describe_with_tools(std::get<fleet_report>(answer), role));
+      }}};
+}
 
 plan add_server(outcome<import_servers> order) {
   if (!order)
@@ -162,7 +95,7 @@ plan make_token(const rest_call& call) {
 
 plan stop(const rest_call& call) {
   // If it cannot be written, the node must stop all the same.
-  static_cast<void>(write_private(call.files.stop_marker(), ""));
+  static_cast<void>(write_private(call.node.files.stop_marker(), ""));
   return report_catalog_as(stop_node{}, 202,
                            [](const snapshot& catalog) { return rest::describe(catalog.stamp); });
 }
@@ -255,7 +188,7 @@ plan ask_graph(call asked) {
 
 constexpr auto routes = std::to_array<route_entry>({
     {"GET", "routes", views, list_routes},
-    {"GET", "servers", views, [](call) { return report<fleet_report>(report_fleet{}); }},
+    {"GET", "servers", views, list_servers},
     {"POST", "servers", operates,
      [](call asked) { return add_server(rest::read_addition(asked.body)); }},
     {"DELETE", "servers/*", administers,
@@ -267,6 +200,7 @@ constexpr auto routes = std::to_array<route_entry>({
      [](call asked) {
        return report<refresh_report>(restart_server{{asked.name, asked.directory}});
      }},
+    {"POST", "servers/*/examine", operates, rest::examine},
     {"POST", "servers/*/approve", administers,
      [](call asked) {
        return report<approval_report>(
@@ -294,13 +228,28 @@ constexpr auto routes = std::to_array<route_entry>({
     {"GET", "audit", administers, show_audit},
     {"POST", "import", administers,
      [](call asked) { return report<import_report>(rest::read_import(asked.body)); }},
+    {"POST", "uploads/*", administers, rest::import_upload},
+    {"GET", "store", administers, rest::show_store},
     {"GET", "export", administers, export_fleet},
     {"POST", "refresh", operates,
      [](call asked) {
        return report<refresh_report>(rest::read_refresh(asked.body, asked.directory));
      }},
-    {"GET", "tools", views, list_tools},
-    {"POST", "tools/*", views, call_tool},
+    {"GET", "tools", views, rest::list_tools},
+    {"POST", "tools/*", views, rest::call_tool},
+    {"GET", "resources", views, rest::list_resources},
+    {"GET", "templates", views, rest::list_templates},
+    {"GET", "prompts", views, rest::list_prompts},
+    {"POST", "prompts/*", views, rest::get_prompt},
+    {"GET", "widgets", views, rest::list_widgets},
+    {"POST", "widgets/*", views, rest::run_widget},
+    {"PUT", "widgets/*", administers, rest::put_widget},
+    {"DELETE", "widgets/*", administers, rest::delete_widget},
+    {"GET", "me", none, rest::show_caller},
+    {"POST", "sign-in", views, rest::make_link},
+    {"DELETE", "sign-in", none, rest::sign_out},
+    {"GET", "stats", views, rest::show_stats},
+    {"GET", "metrics", views, rest::show_metrics},
     {"GET", "profiles", administers,
      [](call) {
        return report_catalog_as(report_catalog{"profiles"}, 200, rest::describe_profiles);
@@ -345,7 +294,9 @@ plan list_routes(const rest_call& /*call*/) {
           listed.push_back(json::object{
               {"method", entry.method},
               {"path",
-               fmt::format("{}/{}", entry.path.starts_with("graph") ? "" : "/api", entry.path)},
+               fmt::format("{}/{}",
+                           entry.path.starts_with("graph") || entry.path == "metrics" ? "" : "/api",
+                           entry.path)},
               {"needs", needs_of(entry)}});
         reply.send_json(200, json::object{{"routes", std::move(listed)}});
       }}};
@@ -365,8 +316,8 @@ std::optional<intent::forbidden> bar(const route_entry& entry, const rest_call& 
 
 } // namespace
 
-intent::any read_rest_request(const http::head& request, const std::string& body,
-                              const data_directory& files, const proof& proved, response& reply) {
+intent::any read_rest_request(const http::head& request, const std::string& body, gate& node,
+                              const proof& proved, response& reply) {
   const auto refuse = [&](const failure& problem, int status = 0) {
     reply.send_problem(status != 0 ? status : status_for(problem.code), problem);
     return intent::answered{};
@@ -377,7 +328,9 @@ intent::any read_rest_request(const http::head& request, const std::string& body
   rest_call asked{.query = url->params(),
                   .head = request,
                   .body = body,
-                  .files = files,
+                  .node = node,
+                  .reply = reply,
+                  .proved = proved,
                   .caller = proved.caller.value()};
   std::vector<std::string> segments{url->segments().begin(), url->segments().end()};
   if (segments.front() == "api")

@@ -4,6 +4,7 @@
 #include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
 #include "adapters/config/surroundings.hpp"
+#include "adapters/config/widget_form.hpp"
 #include "messages/own_json.hpp"
 #include "messages/text.hpp"
 
@@ -120,6 +121,8 @@ outcome<import_servers> read_import(std::string_view body) {
       .unreadable = fields.take<names>("unreadable", "an array of strings").value_or(names{})};
   order.profiles = fields.unwrap(
       read_profiles(fields.take<json::value>("profiles", "an object").value_or(json::value())));
+  order.widgets = fields.unwrap(
+      read_widgets(fields.take<json::value>("widgets", "an object").value_or(json::value())));
   json::object declared;
   for (const auto* key : {"services", "devices"})
     declared[key] = fields.take<json::value>(key, "an object").value_or(json::value());

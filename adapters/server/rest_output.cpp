@@ -2,6 +2,7 @@
 
 #include "adapters/config/inventory_form.hpp"
 #include "adapters/config/profile_form.hpp"
+#include "adapters/config/widget_form.hpp"
 #include "messages/access.hpp"
 #include "messages/text.hpp"
 
@@ -103,6 +104,28 @@ json::object describe(const actor_report& census) {
   return {{"actors", std::move(actors)}};
 }
 
+json::object describe_with_tools(const fleet_report& fleet, control_role role) {
+  static const listing unread;
+  auto described = describe(fleet);
+  for (auto* server = described.at("servers").as_array().begin();
+       const auto& status : fleet.servers) {
+    json::array served;
+    json::array held;
+    for (const auto& tool : (status.listed ? *status.listed : unread).components[family::tools]) {
+      if (tool.lifecycle == component_lifecycle::served)
+        served.push_back(json::object{{"name", tool.public_name}, {"tool", tool.key}});
+      else if (tool.lifecycle == component_lifecycle::held)
+        held.push_back(json::object{
+            {"name", tool.public_name}, {"tool", tool.key}, {"definition", tool.content.view()}});
+    }
+    auto& members = (server++)->get_object();
+    members["tool_names"] = std::move(served);
+    if (role == control_role::administers)
+      members["held"] = std::move(held);
+  }
+  return described;
+}
+
 json::object describe_tokens(const snapshot& catalog) {
   json::array tokens;
   for (const auto& [name, token] : catalog.tokens)
@@ -137,6 +160,8 @@ json::object export_fleet(const snapshot& catalog, secrets shown) {
   }
   for (const auto& [name, rules] : catalog.profiles)
     object_at(fleet, "profiles")[name] = write_profile(*rules);
+  for (const auto& [name, card] : catalog.widgets)
+    object_at(fleet, "widgets")[name] = write_widget(card);
   for (const auto& [file, declared] : catalog.inventories)
     write_inventory(fleet, *declared, shown);
   return fleet;

@@ -21,6 +21,7 @@ boost::json::object describe(const token_record& token);
 /// As JSON text, since the records are that already.
 std::string describe(const audit_report& page);
 
+boost::json::object describe_with_tools(const fleet_report& fleet, control_role role);
 boost::json::object describe_tokens(const snapshot& catalog);
 boost::json::object describe_profiles(const snapshot& catalog);
 

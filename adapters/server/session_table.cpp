@@ -30,18 +30,19 @@ session_lease session_table::find_legacy(std::string_view id, const verified_cal
 }
 
 session_lease session_table::find_stateless(const verified_caller& caller,
-                                            const std::string& directory) const {
-  const auto found = stateless_.find(std::tie(caller.principal(), caller.standing(), directory));
+                                            const std::string& directory, bool is_agent) const {
+  const auto found =
+      stateless_.find(std::tie(caller.principal(), caller.standing(), directory, is_agent));
   return found == stateless_.end() ? nullptr : found->second;
 }
 
-session_lease session_table::add(const audience& who, const std::string& id, session_handle session,
-                                 time_point now) {
+session_lease session_table::add(const audience& who, const std::string& id, bool is_agent,
+                                 session_handle session, time_point now) {
   if (!id.empty())
     make_room_for(who.caller);
-  auto& lease =
-      id.empty() ? stateless_[{who.caller.principal(), who.caller.standing(), who.place.directory}]
-                 : legacy_[id];
+  auto& lease = id.empty() ? stateless_[{who.caller.principal(), who.caller.standing(),
+                                         who.place.directory, is_agent}]
+                           : legacy_[id];
   if (lease)
     tell(session, close_session{});
   else

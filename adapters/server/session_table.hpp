@@ -29,12 +29,12 @@ public:
 
   /// The session that this principal's stateless requests share.
   [[nodiscard]] session_lease find_stateless(const verified_caller& caller,
-                                             const std::string& directory) const;
+                                             const std::string& directory, bool is_agent) const;
 
   /// Adds the session that was opened for `who`, under `id` if it is a legacy one. If two
   /// requests raced to open a stateless one, the first is kept.
-  session_lease add(const audience& who, const std::string& id, session_handle session,
-                    time_point now);
+  session_lease add(const audience& who, const std::string& id, bool is_agent,
+                    session_handle session, time_point now);
 
   void close_legacy(std::string_view id);
   void close_unused_since(time_point time);
@@ -44,8 +44,8 @@ private:
   void make_room_for(const verified_caller& caller);
 
   std::map<std::string, session_lease, std::less<>> legacy_;
-  /// By principal, standing and directory.
-  std::map<std::tuple<std::string, std::string, std::string>, session_lease, std::less<>>
+  /// By principal, standing, directory, and whether it is an agent's.
+  std::map<std::tuple<std::string, std::string, std::string, bool>, session_lease, std::less<>>
       stateless_;
 };
 

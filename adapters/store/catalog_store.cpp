@@ -3,6 +3,7 @@
 #include "adapters/store/records.hpp"
 #include "messages/actor.hpp"
 #include "messages/catalog_messages.hpp"
+#include "messages/control_messages.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 
@@ -76,6 +77,16 @@ public:
       tell(order.supervisor, commit_acknowledged{order.ticket, std::move(*written)});
     else
       tell(order.supervisor, commit_failed{order.ticket, written.error()});
+  }
+
+  void on(const read_store& order) {
+    const auto stored = store_.read();
+    const auto problem = stored ? damage_of(**stored) : stored.error();
+    tell(order.from, problem ? control_reply{*problem} : control_reply{catalog_report{*stored}});
+  }
+
+  static void turn_down(const read_store& order, const failure& problem) {
+    tell(order.from, control_reply{problem});
   }
 
   static void turn_down(const commit& order, const failure& problem) {
@@ -154,6 +165,8 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
                  [](const auto& rules) { return records::encode(*rules); });
   add_difference(batch, before.approved, candidate.approved, under(records::approved_prefix),
                  [](const auto& digests) { return records::encode(digests); });
+  add_difference(batch, before.widgets, candidate.widgets, under(records::widget_prefix),
+                 [](const auto& card) { return records::encode(card); });
   add_difference(batch, before.inventories, candidate.inventories, under(records::inventory_prefix),
                  [&](const auto& declared) { return records::encode(*declared, box_); });
   add_difference(
@@ -223,6 +236,9 @@ std::optional<failure> catalog_store::read_tables(snapshot& catalog) const {
   });
   read_each(records::approved_prefix, [&](auto server, auto value) {
     catalog.approved.emplace(server, records::decode_approved(value));
+  });
+  read_each(records::widget_prefix, [&](auto name, auto value) {
+    catalog.widgets.emplace(name, records::decode_widget(value));
   });
   read_each(records::token_prefix, [&](auto name, auto value) {
     catalog.tokens.emplace(name, records::decode_token(value));

@@ -304,6 +304,31 @@ std::set<std::string> decode_approved(std::string_view record) {
   return json::value_to<std::set<std::string>>(parse_own_json(record));
 }
 
+std::string encode(const widget& card) {
+  return json::serialize(json::object{{"name", card.name},
+                                      {"title", card.title},
+                                      {"server", card.server},
+                                      {"tool", card.tool},
+                                      {"arguments", card.arguments},
+                                      {"fields", json::value_from(card.fields)},
+                                      {"interval_ms", card.interval.count()},
+                                      {"allow", card.is_allowed},
+                                      {"source", card.source}});
+}
+
+widget decode_widget(std::string_view record) {
+  const auto value = parse_own_json(record);
+  return {get(value, "name"),
+          get(value, "title"),
+          get(value, "server"),
+          get(value, "tool"),
+          get(value, "arguments"),
+          get<names>(value, "fields"),
+          milliseconds{get<std::int64_t>(value, "interval_ms")},
+          get<bool>(value, "allow"),
+          get(value, "source")};
+}
+
 std::string encode(const inventory& declared, const secret_box& box) {
   json::object file;
   write_inventory(file, declared, secrets::revealed);

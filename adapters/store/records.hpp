@@ -25,6 +25,7 @@ inline constexpr std::string_view token_prefix = "token/";
 inline constexpr std::string_view profile_prefix = "profile/";
 inline constexpr std::string_view approved_prefix = "approved/";
 inline constexpr std::string_view inventory_prefix = "inventory/";
+inline constexpr std::string_view widget_prefix = "widget/";
 
 /// These are no part of a generation; see `credential_store`.
 inline constexpr std::string_view credentials_prefix = "credentials/";
@@ -58,6 +59,9 @@ profile decode_profile(std::string_view record);
 
 std::string encode(const std::set<std::string>& approved);
 std::set<std::string> decode_approved(std::string_view record);
+
+std::string encode(const widget& card);
+widget decode_widget(std::string_view record);
 
 /// In the form that a fleet file has, sealed.
 std::string encode(const inventory& declared, const secret_box& box);

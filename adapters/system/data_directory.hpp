@@ -29,6 +29,8 @@ public:
   [[nodiscard]] std::filesystem::path settings() const { return root_ / "settings.json"; }
   /// The log of a node that runs in the background.
   [[nodiscard]] std::filesystem::path log() const { return root_ / "node.log"; }
+  /// Leads a browser to the last link of `fleetgate dashboard`.
+  [[nodiscard]] std::filesystem::path dashboard_page() const { return root_ / "dashboard.html"; }
   /// The running node holds it.
   [[nodiscard]] std::filesystem::path node_lock() const { return root_ / "node.lock"; }
   /// Whoever is starting a node holds it.

@@ -45,6 +45,11 @@ std::string_view read_some(int source) {
   }
 }
 
+bool await_input(int source, std::chrono::milliseconds patience) {
+  pollfd wanted{source, POLLIN, 0};
+  return poll(&wanted, 1, static_cast<int>(patience.count())) != 0;
+}
+
 std::string system_message(std::optional<int> number) {
   return std::system_category().message(number.value_or(errno));
 }

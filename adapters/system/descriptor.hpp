@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,9 @@ bool write_all(int target, std::string_view text);
 /// Blocks until there is something to read. Gives nothing at the end, or after an error. The text
 /// is valid until this thread's next call.
 std::string_view read_some(int source);
+
+/// Blocks until there is something to read, or for this long. Returns whether there is.
+bool await_input(int source, std::chrono::milliseconds patience);
 
 /// What the system says of `errno`, or of another error number.
 std::string system_message(std::optional<int> number = std::nullopt);

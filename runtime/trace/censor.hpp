@@ -42,6 +42,7 @@ public:
   void edit(answer_server& answer) const { answer.body = bytes{mask_.answer(answer.body.view())}; }
   void edit(batch_from_client& batch) const;
   void edit(search_tools& search) const { search.query = mask_.text(std::move(search.query)); }
+  void edit(widget& card) const { card.arguments = mask_.value(card.arguments); }
   void edit(push_region& push) const;
   void edit(input_round& round) const;
   void edit(server_logged& logged) const;

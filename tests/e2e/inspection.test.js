@@ -28,15 +28,17 @@ test('actors shows each actor under the supervisor, with its calls and its proce
   const { actors } = await box.json(['actors']);
   const [supervisor, ...others] = actors;
   assert.deepEqual([supervisor.kind, supervisor.parent], ['supervisor', null]);
-  assert.deepEqual(others.map(({ kind }) => kind).sort(), ['child', 'generation', 'session']);
-  for (const actor of others) assert.equal(actor.parent, supervisor.id);
+  const of = (wanted) => actors.find(({ kind }) => kind === wanted);
+  const kinds = new Set(others.map(({ kind }) => kind));
+  assert.deepEqual([...kinds].sort(), ['child', 'generation', 'graph', 'group', 'session']);
+  for (const actor of others)
+    assert.equal(actor.parent, (actor.kind === 'group' ? of('graph') : supervisor).id);
   for (const actor of actors) {
     assert.match(actor.id, new RegExp(`^${actor.kind}-\\d+$`));
     assert.deepEqual([actor.state, actor.restarts, actor.last_error], ['running', 0, null]);
     assert.ok(Number.isInteger(actor.mailbox) && actor.messages > 0, JSON.stringify(actor));
     assert.equal(actor.pid, actor.kind === 'child' ? pid : null);
   }
-  const of = (wanted) => actors.find(({ kind }) => kind === wanted);
   assert.deepEqual([of('child').label, of('child').open_calls], ['a', 1]);
   assert.match(of('session').label, /^owner/);
   assert.equal(of('session').open_calls, 1);
@@ -46,7 +48,7 @@ test('actors shows each actor under the supervisor, with its calls and its proce
   assert.match(heading, /^ACTOR +STATE +MAILBOX +MESSAGES +CALLS +RESTARTS +PID +FOR +LAST ERROR$/);
   assert.ok(root.startsWith(`${supervisor.id} `), root);
   assert.deepEqual(
-    branches.map((line) => line.match(/^[|`]- (\S+)/)[1]),
+    branches.map((line) => line.match(/^ *[|`]- (\S+)/)[1]),
     others.map(({ id }) => id),
   );
   assert.match(branches.join('\n'), new RegExp(`child-\\d+ +running +\\d+ +\\d+ +1 +0 +${pid} +a`));

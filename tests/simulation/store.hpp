@@ -10,6 +10,8 @@ namespace fleetgate::simulation {
 struct store {
   world& outside;
 
+  static void on(const read_store& /*order*/) {}
+
   void on(const commit& order) const {
     outside.books.track(order.candidate);
     if (outside.strikes(15)) {

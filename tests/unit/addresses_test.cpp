@@ -28,7 +28,10 @@ TEST_CASE("hosts are guessed from the ways in which entries name them") {
   CHECK(guessed({{"DB", "mongodb://u:p@one.example:1,two.example:2/x"}}) == "one.example:1");
   CHECK(guessed({{"PGHOST", "127.0.0.1"}, {"PGPORT", "6432"}}) == "localhost:6432");
   CHECK(guessed({{"REDIS_HOST", "cache"}, {"S3_ENDPOINT", "[fd00::1]:9000"}}) ==
-        "cache [fd00::1]:9000");
+        "cache:6379 [fd00::1]:9000");
+  CHECK(guessed({{"PGHOST", "pg.example"}, {"PINECONE_INDEX_HOST", "i.example"}}) ==
+        "pg.example:5432 i.example");
+  CHECK(guessed({{"NODES", "http://a:9200,http://b:9200"}}) == "a:9200 b:9200");
   CHECK(guessed({}, {"--url=ws://a.example:81", "https://b.example/@scope/x"}) ==
         "a.example:81 b.example");
   CHECK(guessed({}, {R"({"a":"http://a.example","b":"redis://b.example"})"}) ==
@@ -53,12 +56,14 @@ TEST_CASE("no part of a password is taken for a host") {
     CHECK((hosts.empty() || hosts == "db.example:5432"));
   }
   CHECK(guessed({{"PASSWORD", "abc://secret"}, {"DB_HOST", "user:secret@db"}}).empty());
+  CHECK(guessed({{"A", "https://secret/@a.example"}, {"WALLET_ADDR", "0xsecret"}}).empty());
 }
 
 TEST_CASE("a label keeps its words and hosts, and loses its secrets") {
   CHECK(public_label("Front door: left") == "Front door: left");
   CHECK(public_label("cam rtsp://admin:pw@10.0.0.2:554/s?t=1") == "cam 10.0.0.2:554");
   CHECK(public_label("admin:pw@nas token=abc") == "nas token=<redacted>");
+  CHECK(public_label("Temp=20") == "Temp=20");
   CHECK(public_label("ftp://u:1/2@nas") == "<redacted>");
 }
 

@@ -138,7 +138,7 @@ region_changed version_at(wall_ms time, const std::string& name, const char* ser
           time};
 }
 
-std::string services_at(const history_store& store, wall_ms time) {
+std::string services_at(history_store& store, wall_ms time) {
   const auto regions = store.regions_at(time);
   if (!regions)
     return regions.error().message;
@@ -169,6 +169,26 @@ TEST_CASE("the history gives each region as it was, also after a restart and pas
   REQUIRE(!store->add({}, 13'000));
   CHECK(services_at(*store, 1999) == "The graph's history begins at 1970-01-01T00:00:02.000Z");
   CHECK(services_at(*store, 2000) == "b s");
+}
+
+TEST_CASE("small changes to a large region take little of the history") {
+  const scratch_directory scratch;
+  auto store = history_store::open(scratch / "graph", {24h, 1});
+  REQUIRE(store.has_value());
+  region large;
+  for (int number = 0; number < 1000; ++number)
+    large.nodes.push_back({fmt::format("device:d{}", number)});
+  std::vector<region> versions;
+  for (wall_ms time = 1; time <= 50; ++time) {
+    auto& next = versions.emplace_back(large);
+    next.nodes.at(static_cast<std::size_t>(time * 7)).health = health_state::down;
+    next.nodes.erase(next.nodes.begin() + time);
+    REQUIRE(!store->add(
+        std::vector{region_changed{{"one", std::make_shared<const region>(next), time}, time}},
+        time));
+  }
+  for (wall_ms time = 1; const auto& expected : versions)
+    CHECK(*store->regions_at(time++)->at(0).content == expected);
 }
 
 TEST_CASE("the history keeps to its size, and reads back every member of a region") {

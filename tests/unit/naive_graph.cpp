@@ -55,15 +55,27 @@ graph_source naive_graph::rank_of(const std::string& id) const {
   return best;
 }
 
+std::map<std::pair<graph_source, bool>, id_set>
+naive_graph::residents_of(const std::string& address) const {
+  std::map<std::pair<graph_source, bool>, id_set> ranked;
+  for (const auto& claim : claims_)
+    if (std::ranges::count(claim.addresses, address) > 0)
+      ranked[{claim.basis.source, claim.basis.stale_from || claim.health == health_state::down}]
+          .insert(claim.id);
+  return ranked;
+}
+
 std::string naive_graph::merged(const std::string& id) const {
   std::map<std::pair<graph_source, bool>, id_set> candidates;
-  for (const auto& own : claims_)
-    for (const auto& other : claims_)
-      if (own.id == id && other.basis.source < rank_of(id) &&
-          std::ranges::find_first_of(own.addresses, other.addresses) != own.addresses.end())
-        candidates[{other.basis.source,
-                    other.basis.stale_from || other.health == health_state::down}]
-            .insert(other.id);
+  for (const auto& own : claims_) {
+    for (const auto& address : own.id == id ? own.addresses : std::vector<std::string>{}) {
+      const auto ranked = residents_of(address);
+      for (const auto& [rank, ids] : ranked)
+        if (rank.first < rank_of(id) &&
+            ranked.lower_bound({own.basis.source, false})->second == id_set{id})
+          candidates[rank].insert(ids.begin(), ids.end());
+    }
+  }
   if (candidates.empty() || candidates.begin()->second.size() > 1)
     return id;
   return merged(*candidates.begin()->second.begin());
@@ -156,7 +168,9 @@ void naive_graph::strike_upstream(std::map<std::string, std::string>& impacts) c
     for (const auto& [from, to] : edges) {
       if (!impacts.contains(to) || type_of(from) <= node_type::gateway)
         continue;
-      if (impacts[to] == "broken" && is_a(to, node_type::service) && required_.contains({from, to}))
+      if (impacts[to] == "broken" &&
+          (is_a(to, node_type::service) || is_a(from, node_type::instance)) &&
+          required_.contains({from, to}))
         impacts[from] = "broken";
       impacts.emplace(from, "degraded");
     }

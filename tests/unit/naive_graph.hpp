@@ -39,6 +39,8 @@ public:
 
 private:
   [[nodiscard]] graph_source rank_of(const std::string& id) const;
+  [[nodiscard]] std::map<std::pair<graph_source, bool>, id_set>
+  residents_of(const std::string& address) const;
   [[nodiscard]] std::string merged(const std::string& id) const;
   [[nodiscard]] bool exists(const std::string& id) const;
   void hide_from_viewer(const id_pairs& open_edges);

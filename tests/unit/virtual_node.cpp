@@ -78,6 +78,8 @@ struct virtual_node::outside_world {
       CHECK(node.answers_.emplace(message.exchange, message.text.str()).second);
   }
 
+  static void on(check_launcher order) { tell(order.from, control_reply{std::move(order.report)}); }
+  static void on(const read_store& /*order*/) {}
   void on(session_opened opened) const { node.opened_ = std::move(opened.session); }
   void on(const session_refused& /*refused*/) const { node.opened_ = nullptr; }
   void on(control_reply reply) const { node.last_report = std::move(reply.report); }

@@ -1,0 +1,94 @@
+#include "adapters/server/rest_checks.hpp"
+
+#include "adapters/server/response.hpp"
+#include "adapters/telemetry/metrics_text.hpp"
+#include "messages/fleet_json.hpp"
+#include "messages/text.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <boost/json.hpp>
+
+namespace fleetgate::rest {
+namespace {
+
+namespace json = boost::json;
+
+/// The variables and headers that should hold a key, and are empty or as a README has them.
+json::array doubtful_keys(const launch& how) {
+  constexpr std::array telling{"token", "key", "secret", "password", "authorization"};
+  constexpr std::array placeholders{"your_", "your-", "changeme", "replace_", "xxxx"};
+  const auto holds_any = [](const std::string& text, const auto& words) {
+    return std::ranges::any_of(words,
+                               [&](const char* word) { return boost::icontains(text, word); });
+  };
+  const auto* const process = std::get_if<process_launch>(&how);
+  json::array names;
+  for (const auto& [name, hidden] :
+       process != nullptr ? process->environment : std::get<remote_launch>(how).headers) {
+    const auto value = boost::trim_copy(boost::erase_first_copy(hidden.reveal(), "Bearer"));
+    if (holds_any(name, telling) &&
+        (value.empty() || value.starts_with('<') || holds_any(value, placeholders)))
+      names.emplace_back(printable(name));
+  }
+  return names;
+}
+
+json::object describe_examination(const examination_report& found) {
+  json::array tools;
+  for (const auto& page : found.tools)
+    for (const auto tool : raw::elements(page.view()))
+      tools.emplace_back(raw::text(raw::find(tool, "name")));
+  return {{"server", found.server->id},
+          {"launcher", describe(found.launcher)},
+          {"probe", describe(found.probe)},
+          {"tools", std::move(tools)},
+          {"doubtful", doubtful_keys(found.server->entry.how)}};
+}
+
+} // namespace
+
+rest_plan examine(const rest_call& call) {
+  return intent::any{intent::control{
+      examine_server{{call.name, call.directory}},
+      [](response& reply, const control_report& answer) {
+        reply.send_json(200, describe_examination(std::get<examination_report>(answer)));
+      }}};
+}
+
+rest_plan show_store(const rest_call& /*call*/) {
+  return intent::any{intent::control{
+      check_store{}, [](response& reply, const control_report& answer) {
+        reply.send_json(200, describe(std::get<catalog_report>(answer).catalog->stamp));
+      }}};
+}
+
+rest_plan show_metrics(const rest_call& call) {
+  return intent::any{intent::control{
+      report_metrics{},
+      [&measured = call.node.measured, is_admin = call.proved.role == control_role::administers](
+          response& reply, const control_report& answer) {
+        reply.send(200, "text/plain; version=0.0.4; charset=utf-8",
+                   splice{write_metrics(measured, std::get<actor_report>(answer), is_admin)});
+      }}};
+}
+
+rest_plan show_stats(const rest_call& call) {
+  const auto since =
+      call.query.contains("since") ? to_number<std::int64_t>(call.parameter("since")) : 0;
+  if (!since)
+    return failure{.message = R"("since" must be seconds since 1970)"};
+  return intent::any{intent::control{
+      report_fleet{}, [&calls = call.node.measured.calls, server = call.parameter("server"),
+                       since = *since](response& reply, const control_report& answer) {
+        auto servers = std::get<fleet_report>(answer).servers;
+        std::erase_if(servers, [&](const auto& status) {
+          return !server.empty() && status.server->id != server;
+        });
+        if (!server.empty() && servers.empty())
+          reply.send_problem({failure_code::not_found, "No server has this id"});
+        else
+          reply.send_json(200, describe_stats(calls, servers, since));
+      }}};
+}
+
+} // namespace fleetgate::rest
