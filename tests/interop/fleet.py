@@ -58,6 +58,13 @@ class Node:
         (self.home / "fleet.json").write_text(json.dumps(fleet_file))
         self.command("import", "fleet.json")
 
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.wait(PATIENCE_S)
+
+    def start_again(self) -> None:
+        self.url = self._serve()
+
     def command(self, *args: str) -> str:
         return self._run(PROGRAM, *args)
 
@@ -78,7 +85,7 @@ class Node:
     def _serve(self) -> str:
         log = self.home / "serve.log"
         with log.open("w") as output:
-            self._start(PROGRAM, "serve", "--listen", "127.0.0.1:0", stderr=output)
+            self._process = self._start(PROGRAM, "serve", "--listen", "127.0.0.1:0", stderr=output)
         return until("the node listens", lambda: re.search(r"http:\S+/mcp", log.read_text()))[0]
 
 
