@@ -8,7 +8,7 @@ export interface Failure {
   login_url?: string;
 }
 
-export type Role = 'none' | 'viewer' | 'operator' | 'admin' | 'owner';
+export type Role = 'none' | 'viewer' | 'operator' | 'admin';
 
 export interface Me {
   principal: string;

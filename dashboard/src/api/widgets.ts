@@ -16,6 +16,8 @@ export interface Widget extends WidgetKeys {
   name: string;
   /** The file that declares it, if any. Only admins are told. */
   source: string;
+  /** It comes with the program, and is not stored. */
+  shipped?: boolean;
   /** Why its call would be refused. */
   error: Failure | null;
 }

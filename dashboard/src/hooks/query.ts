@@ -42,7 +42,8 @@ export function useQuery<T>(
         const data = await latestLoad.current(signal);
         if (!signal.aborted) setState({ key, data });
       } catch (error) {
-        if (signal.aborted) return;
+        // The shell speaks for an outage, and its end starts this load again.
+        if (signal.aborted || !isReachable.value) return;
         setState((old) => ({ ...(old.key === key && old), key, failure: asFailure(error) }));
       }
     }

@@ -52,7 +52,7 @@ export function useStream<Event extends object>(
     async function keepReading() {
       while (!signal.aborted) {
         await readToEnd().catch((error: unknown) => {
-          if (!signal.aborted) setFailure(asFailure(error));
+          if (!signal.aborted && isReachable.value) setFailure(asFailure(error));
         });
         await pause(reconnectMs, signal);
       }

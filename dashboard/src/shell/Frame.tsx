@@ -83,7 +83,7 @@ function Account() {
   return (
     <div class="account">
       <span class="muted clipped" title={`Fleetgate ${version}`}>
-        {principal === role ? principal : `${principal} · ${role}`}
+        {principal} · {role}
       </span>
       <IconButton
         icon={isDark ? 'sun' : 'moon'}

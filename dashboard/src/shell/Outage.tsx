@@ -27,7 +27,7 @@ export function Outage() {
   return (
     <p class="outage" role="alert">
       <Icon name="degraded" />
-      The node cannot be reached. This is what it last said, and the page goes on when it is back.
+      The node cannot be reached, so this page may be out of date. Trying again…
     </p>
   );
 }

@@ -2,7 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Me, Role } from '../api/types';
 
-const roles: Role[] = ['none', 'viewer', 'operator', 'admin', 'owner'];
+const roles: Role[] = ['none', 'viewer', 'operator', 'admin'];
 
 export const MeContext = createContext<Me>({ principal: '', role: 'none', version: '' });
 

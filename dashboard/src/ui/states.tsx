@@ -66,8 +66,7 @@ export function Loaded<T>(props: { query: Query<T>; children: (data: T) => Compo
   const { data, failure, reload } = props.query;
   return (
     <>
-      {/* The shell already says that the node is away. */}
-      {failure?.code !== 'unreachable' && <FailureNote failure={failure} onRetry={reload} />}
+      <FailureNote failure={failure} onRetry={reload} />
       {data === undefined ? !failure && <Loading /> : props.children(data)}
     </>
   );

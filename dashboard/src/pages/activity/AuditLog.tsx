@@ -11,6 +11,8 @@ import { Status } from '../../ui/Status';
 
 const kinds = choicesOf(['call', 'change', 'definition', 'denial', 'login', 'read', 'loss']);
 const recordsMax = 200;
+/** The node cannot leave out a kind, so enough is asked for to leave some after the reads. */
+const askedMax = 1000;
 
 export function AuditLog() {
   const [values, field] = useFields({
@@ -30,7 +32,7 @@ export function AuditLog() {
   return (
     <>
       <div class="filters">
-        <SelectField label="Kind" blank="All" choices={kinds} {...field('kind')} />
+        <SelectField label="Kind" blank="All but reads" choices={kinds} {...field('kind')} />
         <TextField label="Principal" placeholder="Anyone" {...field('principal')} />
         <TextField label="Server" placeholder="Any" {...field('server')} />
         <TextField label="Target" placeholder="Such as github__*" {...field('target')} />
@@ -46,12 +48,15 @@ function Records({ filter }: { filter: Record<string, string> }) {
   const [paused, setPaused] = useState<AuditPage>();
   const failure = useStream<AuditPage>(
     '/api/audit',
-    { ...filter, limit: recordsMax, follow: true },
-    ({ records, lost }) =>
+    { ...filter, limit: askedMax, follow: true },
+    ({ records, lost }) => {
+      // The dashboard's own reads would bury all else.
+      const wanted = filter.kind ? records : records.filter(({ kind }) => kind !== 'read');
       setLive((old) => ({
         lost,
-        records: [...(old?.records ?? []), ...records].slice(-recordsMax),
-      })),
+        records: [...(old?.records ?? []), ...wanted].slice(-recordsMax),
+      }));
+    },
   );
   const page = paused ?? live;
   if (!page) return failure ? <FailureNote failure={failure} /> : <Loading />;

@@ -18,11 +18,14 @@ import { interestIn } from './scene';
 
 const views = ['Diagram', 'List'] as const;
 
+/** On a phone the diagram would be too small to read. */
+const firstView = (): (typeof views)[number] => (innerWidth < 600 ? 'List' : 'Diagram');
+
 export function GraphPage() {
   const { parameters } = useRoute();
   const question = questionIn(parameters);
   const selected = parameters.get('node') ?? undefined;
-  const [view, setView] = useState<(typeof views)[number]>('Diagram');
+  const [view, setView] = useState(firstView);
   const [pathStart, setPathStart] = useState<string>();
   const { explored, pin, open } = useExploration(graphLink(question));
   const { data: scene, failure, reload } = useLiveScene(question, explored);
@@ -67,7 +70,7 @@ export function GraphPage() {
       </div>
       <div class="graph-stage">
         <div class="stack graph-notices">
-          {failure?.code !== 'unreachable' && <FailureNote failure={failure} onRetry={reload} />}
+          <FailureNote failure={failure} onRetry={reload} />
           {scene && <Gaps scene={scene} />}
           {pathStart !== undefined && (
             <p class="card row spread" role="status">
@@ -90,7 +93,7 @@ export function GraphPage() {
         )}
       </div>
       {scene && (node ?? scene.path ?? scene.impact) && (
-        <Panel subject={selected ?? graphLink(question)}>
+        <Panel subject={node?.id ?? graphLink(scene.question)}>
           {node && (
             <NodeDetails
               key={node.id}

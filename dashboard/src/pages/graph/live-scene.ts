@@ -52,11 +52,9 @@ export function useLiveScene(question: Question, explored: Exploration): Query<S
   );
 
   // A delta that came during a load may be newer than its answer, so it is applied again.
-  const unloaded = changes.filter(({ number }) => number > (data?.deltasBefore ?? 0));
-  useEffect(
-    () => setChanges((all) => all.filter(({ number }) => number > (data?.deltasBefore ?? 0))),
-    [data],
-  );
+  const isUnloaded = ({ number }: Change) => number > (data?.deltasBefore ?? 0);
+  const unloaded = changes.filter(isUnloaded);
+  useEffect(() => setChanges((all) => all.filter(isUnloaded)), [data]);
 
   const isOutdated =
     data !== undefined &&

@@ -41,12 +41,20 @@ function Bars({ bins }: { bins: Step[] }) {
   );
 }
 
-/** It breaks where there were no calls. A lone bin shows as a dot. */
+/** It breaks where there were no calls, so each bin is also a dot, lest a lone one go unseen. */
 function Line({ bins, of }: { bins: Step[]; of: 'p50_ms' | 'p95_ms' }) {
-  const strokes = bins.map((bin, index) =>
-    bin.calls > 0 ? `${bins[index - 1]?.calls ? 'L' : 'M'}${index + 0.5} ${bin[of]}h.001` : '',
+  const trace = (isJoined: (index: number) => boolean) =>
+    bins
+      .map((bin, index) =>
+        bin.calls > 0 ? `${isJoined(index) ? 'L' : 'M'}${index + 0.5} ${bin[of]}h.001` : '',
+      )
+      .join('');
+  return (
+    <>
+      <path class={`line ${of}`} d={trace((index) => Boolean(bins[index - 1]?.calls))} />
+      <path class={`line dots ${of}`} d={trace(() => false)} />
+    </>
   );
-  return <path class={`line ${of}`} d={strokes.join('')} />;
 }
 
 function describe({ calls, errors, p50_ms, p95_ms }: Step): string {

@@ -29,7 +29,9 @@ export function WidgetCard({ widget, onChange }: Props) {
   const actions = isAdmin && !widget.source && (
     <>
       <IconButton icon="pencil" label="Edit" onClick={() => setDialog('edit')} />
-      <IconButton icon="close" label="Remove" onClick={() => setDialog('remove')} />
+      {!widget.shipped && (
+        <IconButton icon="close" label="Remove" onClick={() => setDialog('remove')} />
+      )}
     </>
   );
   return (
@@ -94,7 +96,8 @@ function Permission({ widget, onChange }: Props) {
       <FailureNote failure={allowing.failure} />
       {widget.source && (
         <p class="muted">
-          To allow it, add <code>"allow": true</code> in {widget.source}, and import that again.
+          To allow it, give it its <code>"server"</code> and <code>"allow": true</code> in{' '}
+          {widget.source}, and import that again.
         </p>
       )}
       {isAdmin && !widget.source && (
