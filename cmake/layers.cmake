@@ -1,4 +1,4 @@
-# In a unity build, which the linter uses, makes one unit of each folder's sources. Clang's analyzer
+# In a unity build, makes one unit of each folder's sources. Clang's analyzer
 # looks into included sources only from a file with UnifiedSource in its name.
 function(fleetgate_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)

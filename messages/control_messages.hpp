@@ -157,8 +157,9 @@ BOOST_DESCRIBE_STRUCT(report_metrics, (), ())
 /// Gets an `examination_report`, from a child that serves nobody and feeds no catalog.
 struct examine_server {
   server_reference server;
+  milliseconds timeout = limits::examination_time;
 };
-BOOST_DESCRIBE_STRUCT(examine_server, (), (server))
+BOOST_DESCRIBE_STRUCT(examine_server, (), (server, timeout))
 
 /// Gets a `catalog_report` of what the store holds.
 struct check_store {};

@@ -349,6 +349,7 @@ inline constexpr std::size_t schema_steps = 20'000;
 /// Fresh starts for doctors and canaries at once, and the default of their `--timeout`.
 inline constexpr std::size_t examinations = 32;
 inline constexpr seconds examination_time{120};
+inline constexpr seconds longest_examination{3600};
 /// What plots show.
 inline constexpr seconds stats_step{10};
 inline constexpr seconds stats_time{3600};

@@ -8,7 +8,7 @@ namespace fleetgate {
 
 graph_view::graph_view(const graph_index& index, const graph_rights& rights, double min_confidence)
   : index_(index), rights_(rights), is_admin_(rights.is_admin()),
-    least_thousandths_(std::lround(min_confidence * 1000)) {
+    least_thousandths_(static_cast<std::uint16_t>(std::lround(min_confidence * 1000))) {
   if (is_admin_)
     return;
   visible_.resize(size());

@@ -65,7 +65,7 @@ private:
   const graph_index& index_;
   const graph_rights& rights_;
   bool is_admin_;
-  long least_thousandths_;
+  std::uint16_t least_thousandths_;
   /// Empty for an admin.
   std::vector<std::uint8_t> visible_;
 };

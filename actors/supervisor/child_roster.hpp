@@ -35,10 +35,12 @@ struct child_record {
   /// It was started only to be looked at, by this operator until they are answered.
   bool is_examined = false;
   operator_handle examiner;
+  time_point examination_ends = never;
 };
 BOOST_DESCRIBE_STRUCT(child_record, (),
                       (child, server, key, scope, principal, state, grants, reading, probing,
-                       holds_tasks, retired, process, has_open_breaker, is_examined, examiner))
+                       holds_tasks, retired, process, has_open_breaker, is_examined, examiner,
+                       examination_ends))
 
 /// Every child that has not ended, and which sessions hold which.
 class child_roster {

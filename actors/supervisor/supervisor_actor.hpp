@@ -206,6 +206,7 @@ private:
 
   std::optional<failure> begin_examination(const std::string& id, const control_request& request);
   void finish_examination(child_record& record, const lists_read& read) const;
+  void end_late_examinations();
 
   void begin_commit();
   void publish(snapshot_ptr catalog, generation_handle generation);

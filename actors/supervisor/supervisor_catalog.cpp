@@ -206,6 +206,7 @@ void supervisor::on(wake_up /*notice*/) {
   }
   wake_by(state_.orphans_due);
   end_lapsed_leases();
+  end_late_examinations();
   if (!state_.committing)
     return;
   if (state_.committing->deadline <= now())

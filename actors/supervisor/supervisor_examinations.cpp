@@ -16,7 +16,10 @@ std::optional<failure> supervisor::begin_examination(const std::string& id,
   if (std::cmp_greater_equal(std::ranges::count_if(state_.children.all(), is_open),
                              limits::examinations))
     return failure{failure_code::rate_limited, "Too many servers are being examined at once", true};
-  const auto& server = state_.catalog->servers.at(id);
+  const auto timeout = std::get<examine_server>(request.command).timeout;
+  auto patient = *state_.catalog->servers.at(id);
+  patient.entry.settings.start_timeout = timeout;
+  const auto server = std::make_shared<const registration>(std::move(patient));
   const auto& principal = request.caller.value().principal();
   const auto user = state_.logins.contains({id, principal}) ? principal : "";
   if (auto problem = user.empty() ? std::nullopt : lack_of_confinement(*server, user))
@@ -25,8 +28,26 @@ std::optional<failure> supervisor::begin_examination(const std::string& id,
       add_child(server, nullptr, user, fmt::format("examination {}", state_.policy.seed));
   record.probing = record.is_examined = true;
   record.examiner = request.from;
+  record.examination_ends = now() + timeout;
+  wake_by(record.examination_ends);
   tell(record.child, read_lists{});
   return std::nullopt;
+}
+
+void supervisor::end_late_examinations() {
+  for (auto* const record : state_.children.all()) {
+    if (record->examiner && record->examination_ends > now())
+      wake_by(record->examination_ends);
+    else if (record->examiner)
+      finish_examination(
+          *record,
+          {.problem = failure{
+               failure_code::child_timeout,
+               fmt::format("{} gave no lists within {} s", record->server->entry.name,
+                           std::chrono::ceil<seconds>(record->server->entry.settings.start_timeout)
+                               .count()),
+               true}});
+  }
 }
 
 void supervisor::finish_examination(child_record& record, const lists_read& read) const {

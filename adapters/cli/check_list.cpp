@@ -56,9 +56,12 @@ check_list examine_each(
   const auto work = [&] {
     for (std::size_t next = 0; (next = taken++) < servers.size();) {
       const auto id = text_at(servers[next], "/id");
-      results[next] = judge(servers[next], node.fetch_json({.method = "POST",
-                                                            .path = {"servers", id, "examine"},
-                                                            .patience = patience}));
+      results[next] =
+          judge(servers[next], node.fetch_json({"POST",
+                                                {"servers", id, "examine"},
+                                                {},
+                                                {{"timeout", std::to_string(patience.count())}},
+                                                patience + limits::node_wait}));
       for (auto& result : results[next])
         result.server = id;
     }

@@ -390,7 +390,7 @@ private:
     canary.add_option("--tool", tool_, "The tool that it must list")->needs(server);
     for (auto* const command : {&doctor, &canary})
       command->add_option("--timeout", patience_s_, "Seconds for each server")
-          ->check(CLI::Range(1, 3600))
+          ->check(CLI::Range(std::int64_t{1}, limits::longest_examination.count()))
           ->capture_default_str();
   }
 

@@ -116,8 +116,12 @@ private:
         {"POST", {"tools", call.tool}, call.arguments, {{"agent", "false"}}, time_left()});
     if (!result && result.error().code != failure_code::child_error)
       return result.error();
-    if (!result && result.error().message.ends_with("langfuse_authentication_failed"))
-      return failure{.message = "Langfuse has refused its keys"};
+    for (const auto& [ending, cause] :
+         {std::pair{"_authentication_failed", "Langfuse has refused its keys"},
+          {"_failed:ConnectionError", "it cannot reach Langfuse"},
+          {"_failed:HTTPError", "Langfuse has answered with an error"}})
+      if (!result && result.error().message.ends_with(ending))
+        return failure{.message = cause};
     if (!result || raw::find(*result, "isError") == "true")
       return failure{.message = "the tool answered with an error"};
     const auto blocks = raw::elements(raw::find(*result, "content"));

@@ -5,7 +5,7 @@
 #include <map>
 
 // C++20 cannot embed a file, but the assembler can. Each ends in a NUL, and is text.
-// NOLINTBEGIN(modernize-avoid-c-arrays,portability-no-assembler)
+// NOLINTBEGIN(bugprone-macro-parentheses,modernize-avoid-c-arrays,portability-no-assembler)
 #define FLEETGATE_EMBED(symbol, name)                                                              \
   asm(".pushsection .rodata\n" #symbol ":\n.incbin \"" FLEETGATE_DASHBOARD "/" name                \
       "\"\n.byte 0\n.popsection");                                                                 \
@@ -14,7 +14,7 @@ FLEETGATE_EMBED(fleetgate_page, "index.html");
 FLEETGATE_EMBED(fleetgate_script, "app.js");
 FLEETGATE_EMBED(fleetgate_styles, "app.css");
 FLEETGATE_EMBED(fleetgate_icon, "icon.svg");
-// NOLINTEND(modernize-avoid-c-arrays,portability-no-assembler)
+// NOLINTEND(bugprone-macro-parentheses,modernize-avoid-c-arrays,portability-no-assembler)
 
 namespace fleetgate::dashboard {
 namespace {

@@ -7,7 +7,7 @@
 #include "messages/encoding.hpp"
 #include "messages/own_json.hpp"
 
-#include <boost/algorithm/string/trim.hpp>
+#include <boost/algorithm/string.hpp>
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
@@ -157,8 +157,11 @@ intent::any read_page_request(const http::head& request, const std::string& body
 }
 
 std::string make_sign_in_link(gate& node, const proof& proved) {
-  return fmt::format("{}/#link={}", node.public_url,
-                     node.tokens.sign_ins().add_link(proved).reveal());
+  auto origin = node.public_url;
+  // No browser can go to the address that means all addresses.
+  for (const auto* any : {"//0.0.0.0:", "//[::]:"})
+    boost::replace_first(origin, any, "//localhost:");
+  return fmt::format("{}/#link={}", origin, node.tokens.sign_ins().add_link(proved).reveal());
 }
 
 } // namespace fleetgate

@@ -48,8 +48,12 @@ json::object describe_examination(const examination_report& found) {
 } // namespace
 
 rest_plan examine(const rest_call& call) {
+  const auto timeout = call.query.contains("timeout") ? to_duration(call.parameter("timeout"))
+                                                      : limits::examination_time;
+  if (!timeout || timeout > limits::longest_examination)
+    return failure{.message = R"("timeout" must be seconds, up to an hour)"};
   return intent::any{intent::control{
-      examine_server{{call.name, call.directory}},
+      examine_server{{call.name, call.directory}, *timeout},
       [](response& reply, const control_report& answer) {
         reply.send_json(200, describe_examination(std::get<examination_report>(answer)));
       }}};

@@ -38,7 +38,7 @@ fault check_kind(const json::value& value, const json::value& schema) {
   if (type.is_array() ? std::ranges::none_of(type.get_array(), is_its)
                       : type.is_string() && !is_its(type))
     return "must be of the type " + json::serialize(type);
-  const auto is_it = [&](const json::value& one) { return is_same_value(value, one); };
+  const auto is_it = [&](const json::value& one) { return is_same_value(one, value); };
   if (const auto& choices = member(schema, {"enum"});
       choices.is_array() && std::ranges::none_of(choices.get_array(), is_it))
     return "must be one of " + json::serialize(choices);

@@ -38,7 +38,7 @@ sign_in_table::halves sign_in_table::add(proof proved) {
   proved.expires =
       std::min(proved.expires, std::chrono::ceil<seconds>(wall_now() + limits::sign_in_time));
   const wall_time ends = proved.expires;
-  secret key{to_base64url(random_bytes(32))};
+  const secret key{to_base64url(random_bytes(32))};
   return {insert(browsers_, {std::move(proved), ends, sha256(key.reveal())}), key};
 }
 

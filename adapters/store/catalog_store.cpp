@@ -80,6 +80,8 @@ public:
   }
 
   void on(const read_store& order) {
+    if (const auto problem = store_.check_files())
+      return turn_down(order, *problem);
     const auto stored = store_.read();
     const auto problem = stored ? damage_of(**stored) : stored.error();
     tell(order.from, problem ? control_reply{*problem} : control_reply{catalog_report{*stored}});

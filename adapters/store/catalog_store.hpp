@@ -26,6 +26,7 @@ public:
   [[nodiscard]] outcome<generation_stamp> write(const snapshot& candidate,
                                                 const snapshot* stored) const;
 
+  [[nodiscard]] std::optional<failure> check_files() const { return records_.check_files(); }
   [[nodiscard]] credential_store credentials() const { return {records_, box_}; }
 
 private:

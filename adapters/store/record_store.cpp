@@ -133,6 +133,13 @@ record_store::walk(std::string_view prefix, std::string_view start, direction wa
                                : std::optional{store_failure("read", cursor->status())};
 }
 
+std::optional<failure> record_store::check_files() const {
+  if (const auto status = database_->VerifyChecksum(); !status.ok())
+    return store_failure("read", status);
+  const std::scoped_lock no_writes{*writing_};
+  return check_nothing_is_lost(database_->GetName());
+}
+
 std::optional<failure> record_store::write(const record_batch& batch) const {
   rocksdb::WriteBatch changes;
   for (const auto& [key, value] : batch)

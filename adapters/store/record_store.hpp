@@ -41,6 +41,9 @@ public:
   walk(std::string_view prefix, std::string_view start, direction way,
        const std::function<bool(std::string_view key, std::string_view value)>& visit) const;
 
+  /// Whether the files would open again, whatever the caches still have.
+  [[nodiscard]] std::optional<failure> check_files() const;
+
   /// All or nothing, and on disk when it returns.
   [[nodiscard]] std::optional<failure> write(const record_batch& batch) const;
 

@@ -114,7 +114,7 @@ describe('with no set-up', { concurrency: true }, () => {
     const body = { services: { pushed: { url: leaky } } };
     const refusal = await graph.node.http('PUT', '/graph/regions/cmdb', { body });
     assert.equal(refusal.status, 400);
-    const url = `amqp://hush-user:hush%2Fpass%40word@${at}/hush-path`;
+    const url = 'amqp://hush-user:hush%2Fpass%40word@queue.invalid/hush-path';
     await graph.push('cmdb', { services: { pushed: { label: leaky, url, ref: leaky } } });
     await graph.until('all sources have spoken', (answer) => {
       const checked = answer.nodes.find(({ id }) => id === 'service:declared');

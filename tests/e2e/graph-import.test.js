@@ -66,13 +66,26 @@ test('services, devices and binds', async (t) => {
     assert.deepEqual(await outlineOf(graph), outline);
   });
 
-  await t.test('belong to the file that first declared them', async () => {
-    const rival = box.write('rival.json', { services: { hub: { label: 'Rival' } } });
-    const { stdout, stderr } = await box.run(['import', rival], { status: 1 });
-    assert.match(stdout + stderr, /hub/);
-    await box.run(['import', box.write('more.json', { services: { extra: {} } })]);
-    await graph.has('service:extra');
+  await t.test('belong to the file that declared them last', async () => {
+    const rival = box.write('rival.json', { services: { hub: { label: 'Rival' }, extra: {} } });
+    const { stdout } = await box.run(['import', rival]);
+    assert.match(stdout, /1 service and 0 devices that came from \S*fleet\.json: updated/);
+    assert.equal((await graph.has('service:hub')).label, 'Rival');
+    await box.run(['import', box.path('fleet.json')], { env });
     assert.equal((await graph.has('service:hub')).label, 'Home Hub');
+  });
+
+  await t.test('stay if their key is misspelt, and slips are pointed out', async () => {
+    const slip = box.write('rival.json', { mcpServers: {}, servics: { extra: {} }, binds: {} });
+    const { stderr } = await box.run(['import', slip]);
+    assert.match(stderr, /"servics" is ignored; did you mean "services"/);
+    assert.match(stderr, /"binds" is ignored here/);
+    assert.ok(idsOf(await graph.all()).includes('service:extra'));
+
+    const typo = box.write('typo.json', { services: { web: { depends_on: ['dbb'] } } });
+    assert.match((await box.run(['import', typo])).stderr, /does not declare service:dbb/);
+    await box.run(['import', box.write('typo.json', { mcpServers: {} }), '--prune']);
+    assert.ok(!idsOf(await graph.all()).includes('service:web'));
   });
 
   await t.test('are refused with the cause if they are wrong', async () => {

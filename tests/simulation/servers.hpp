@@ -24,7 +24,7 @@ public:
   [[nodiscard]] std::size_t running() const { return links_.size(); }
 
   void on(const open_link& order);
-  static void on(check_launcher order) { tell(order.from, control_reply{std::move(order.report)}); }
+  static void on(const check_launcher& /*order*/) {}
 
   void change_lists(const std::string& name);
   void crash_one();
