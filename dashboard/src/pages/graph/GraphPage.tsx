@@ -38,8 +38,8 @@ export function GraphPage() {
   // A search or a link can select a node that is folded away, or not loaded at all.
   const isHidden = folded !== undefined && !folded.nodes.some(({ id }) => id === selected);
   useEffect(() => {
-    if (selected !== undefined && isHidden) pin(selected);
-  }, [selected, isHidden]);
+    if (selected !== undefined && isHidden && !explored.pinned.includes(selected)) pin(selected);
+  }, [selected, isHidden, explored]);
 
   function pick(id?: string) {
     if (id !== undefined && folded?.folds.some((one) => one.id === id)) {

@@ -19,10 +19,10 @@ function widthOf(label: string): number {
   return Math.min(ruler?.measureText(label).width ?? Infinity, labelWidthMax) + labelPadding + 4;
 }
 
-export function foldLabel({ hidden }: Fold, { impact }: Scene): string {
+export function foldLabel({ hidden, parent = '' }: Fold, { impact, crowded }: Scene): string {
   const affected = new Set(impact?.nodes.map(({ id }) => id));
   const notable = hidden.filter((node) => (impact ? affected.has(node.id) : isTroubled(node)));
-  const more = `+${formatCount(hidden.length)} more`;
+  const more = `+${formatCount(hidden.length)} ${crowded.has(parent) ? 'or more' : 'more'}`;
   if (notable.length === 0) return more;
   return `${more}, ${formatCount(notable.length)} ${impact ? 'affected' : 'failing'}`;
 }

@@ -18,6 +18,8 @@ export interface Scene {
   question: Question;
   graph: Subgraph;
   isWhole: boolean;
+  /** The nodes that have more neighbours than were loaded. */
+  crowded: Set<string>;
   missing: MissingSource[];
   path?: GraphPage;
   impact?: BlastRadius;
@@ -47,12 +49,8 @@ export async function loadScene(
       neighborsOf(question.of, { ...reach, direction: 'in' }, signal),
       neighborsOf(question.of, { ...reach, direction: 'out' }, signal),
     ]);
-    const graph = new Subgraph().with(
-      above,
-      below,
-      ...(await surroundings(explored.pinned, signal)),
-    );
-    return { question, graph, isWhole: false, missing: above.missing };
+    const pages = [above, below, ...(await surroundings(explored.pinned, signal))];
+    return { question, ...joined(pages), isWhole: false, missing: above.missing };
   }
   const [start, path, impact] = await Promise.all([
     findNodes({ limit: wholeGraphMax }, signal),
@@ -60,11 +58,23 @@ export async function loadScene(
     question.kind === 'impact' ? blastRadiusOf(question.of, signal) : undefined,
   ]);
   const isWhole = start.next_cursor === null;
-  const answer = new Subgraph().with(...[path, impact].filter((page) => page !== undefined));
-  const graph = isWhole
-    ? answer.with(start)
-    : await outline(answer, interestIn({ path, impact }, explored), signal);
-  return { question, graph, isWhole, missing: start.missing, path, impact };
+  const answers = [path, impact].filter((page) => page !== undefined);
+  const pages = isWhole
+    ? [...answers, start]
+    : await outline(answers, interestIn({ path, impact }, explored), signal);
+  return { question, ...joined(pages), isWhole, missing: start.missing, path, impact };
+}
+
+function joined(pages: GraphPage[]): Pick<Scene, 'graph' | 'crowded'> {
+  // A page of neighbours begins with the node that was asked about.
+  const centres = pages.flatMap(({ nodes: [first], next_cursor }) =>
+    first && next_cursor !== null ? [first.id] : [],
+  );
+  const graph = new Subgraph(
+    pages.flatMap(({ nodes }) => nodes),
+    pages.flatMap(({ edges }) => edges),
+  );
+  return { graph, crowded: new Set(centres) };
 }
 
 /** Edges have a direction, but the order in which two nodes were picked should not matter. */
@@ -74,12 +84,12 @@ async function eitherPath(one: string, other: string, signal: AbortSignal) {
 }
 
 /** The gateway's neighbours, what is in trouble, and two layers below the servers that are drawn. */
-async function outline(answer: Subgraph, interest: Interest, signal: AbortSignal) {
+async function outline(answers: GraphPage[], interest: Interest, signal: AbortSignal) {
   const [gateways, troubles] = await Promise.all([
     findNodes({ type: 'gateway' }, signal),
     findNodes({ type: 'service,device', health: 'down,degraded', limit: troublesMax }, signal),
   ]);
-  const pages = await Promise.all([
+  const firstPages = await Promise.all([
     around(
       gateways.nodes.map(({ id }) => id),
       { limit: serversMax },
@@ -92,13 +102,13 @@ async function outline(answer: Subgraph, interest: Interest, signal: AbortSignal
     ),
     surroundings(interest.pinned, signal),
   ]);
-  let graph = answer.with(...pages.flat());
+  const pages = [...answers, ...firstPages.flat()];
   for (const type of ['instance', 'service']) {
-    const drawn = fold(graph, interest).nodes.filter((node) => node.type === type);
+    const drawn = fold(joined(pages).graph, interest).nodes.filter((node) => node.type === type);
     const ids = drawn.slice(0, unaskedMax).map(({ id }) => id);
-    graph = graph.with(...(await around(ids, { direction: 'out', limit: neighborsMax }, signal)));
+    pages.push(...(await around(ids, { direction: 'out', limit: neighborsMax }, signal)));
   }
-  return graph;
+  return pages;
 }
 
 /** Enough of what leads to a node to join it to a server. */

@@ -1,4 +1,4 @@
-import type { Delta, Ends, GraphEdge, GraphNode, GraphPage, NodeType } from '../../api/graph';
+import type { Delta, Ends, GraphEdge, GraphNode, NodeType } from '../../api/graph';
 
 export const typeNames: Record<NodeType, string> = {
   agent: 'agent',
@@ -23,19 +23,12 @@ export class Subgraph {
   readonly #outOf: Map<string, GraphEdge[]>;
 
   /** Of two nodes or edges with one id, the later counts. */
-  constructor(nodes: GraphNode[] = [], edges: GraphEdge[] = []) {
+  constructor(nodes: GraphNode[], edges: GraphEdge[]) {
     this.nodes = new Map(nodes.map((node) => [node.id, node]));
     const whole = edges.filter(({ from, to }) => this.nodes.has(from) && this.nodes.has(to));
     this.edges = new Map(whole.map((edge) => [edgeId(edge), edge]));
     this.#into = Map.groupBy(this.edges.values(), ({ to }) => to);
     this.#outOf = Map.groupBy(this.edges.values(), ({ from }) => from);
-  }
-
-  with(...pages: Pick<GraphPage, 'nodes' | 'edges'>[]): Subgraph {
-    return new Subgraph(
-      [...this.nodes.values(), ...pages.flatMap(({ nodes }) => nodes)],
-      [...this.edges.values(), ...pages.flatMap(({ edges }) => edges)],
-    );
   }
 
   /** Updates what is loaded. Whether a new node belongs here is for the next load to say. */
