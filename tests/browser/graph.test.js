@@ -138,14 +138,22 @@ test('the graph', async (t) => {
       );
       for (const name of names) services[`disk-of-${name}`] = { health: 'healthy' };
       services['disk-of-shard-277'].health = 'down';
+      services['disk-of-shard-0'].depends_on = ['spare'];
+      services.spare = {};
       await graph.push('shards', { services, binds: { notes: names } });
       assert.equal((await dashboard.draws('service:disk-of-shard-277')).glyph, 'down');
       const fold = 'fold:service:instance:notes';
       const { label } = await dashboard.draws(fold);
+      assert.match(label, /^\+\d+ or more$/);
       await dashboard.clickNode(fold);
       await until('the fold opens', async () => (await dashboard.draws(fold)).label !== label);
       await search('disk-of-shard-255', 'disk-of-shard-255');
       await dashboard.draws('service:shard-255 > service:disk-of-shard-255');
+      assert.equal((await dashboard.drawn())['service:spare'], undefined);
+      await dashboard.go('graph?node=service:disk-of-shard-0');
+      await dashboard.sees('service:disk-of-shard-0', dashboard.region('Details'));
+      await dashboard.button('Expand').click();
+      await dashboard.draws('service:spare');
 
       assert.ok(Object.values(await dashboard.drawn()).filter((one) => one.label).length < 100);
       for (const { pathname, searchParams } of dashboard.requests) {
@@ -155,4 +163,10 @@ test('the graph', async (t) => {
       }
     },
   );
+
+  await t.test('a focus leaves only what is in line with its node', async () => {
+    await dashboard.link('Focus').click();
+    await until('the rest is gone', async () => !(await dashboard.drawn())['instance:shop']);
+    await dashboard.draws('instance:notes > service:shard-0');
+  });
 });
