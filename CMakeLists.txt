@@ -33,6 +33,7 @@ find_library(WEBSOCKET_LIBRARY wslay REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
 
 include(cmake/layers.cmake)
+include(cmake/sanitizers.cmake)
 
 fleetgate_add_layer(messages)
 target_link_libraries(fleetgate_messages

@@ -18,7 +18,15 @@ fleetgate_group_by_folder(fleetgate_simulation)
 set_target_properties(fleetgate_tests fleetgate_simulation
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+if(FLEETGATE_SANITIZE)
+  add_library(fleetgate_sanitizer_options OBJECT sanitize/options.cpp)
+  target_compile_definitions(fleetgate_sanitizer_options
+    PRIVATE SANITIZER_REPORTS="${PROJECT_BINARY_DIR}/reports")
+  target_link_libraries(fleetgate PRIVATE fleetgate_sanitizer_options)
+endif()
+
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 add_test(NAME unit COMMAND fleetgate_tests)
 add_test(NAME simulation COMMAND fleetgate_simulation)

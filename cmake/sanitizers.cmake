@@ -1,0 +1,15 @@
+# One build with Clang serves the suites under ASan and UBSan, and the fuzzers.
+option(FLEETGATE_SANITIZE "Build with ASan, UBSan and libFuzzer's counters" OFF)
+if(NOT FLEETGATE_SANITIZE)
+  return()
+endif()
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+# GCC 12's std::stable_sort calls what Clang has deprecated.
+add_compile_options(${sanitizers} -fno-omit-frame-pointer -Wno-deprecated-declarations
+  -fpch-instantiate-templates "SHELL:-Xclang -fno-pch-timestamp")
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(${sanitizers})
+# ASan must see every allocation.
+set(MIMALLOC_LIBRARY "")
