@@ -254,8 +254,8 @@ struct examination_report {
   registration_ptr server;
   /// Why the fresh start did not end in all its lists.
   std::optional<failure> probe;
-  /// Its pages of tools, as JSON arrays.
-  std::vector<bytes> tools;
+  /// The names of its tools, each with why it could not be served, or empty.
+  std::map<std::string, std::string> tools;
   /// Why it could not be started or reached at all. The connector fills it in.
   std::optional<failure> launcher;
 };
@@ -268,8 +268,10 @@ struct widget_status {
   std::string public_name;
   bytes definition;
   std::optional<failure> problem;
+  /// It comes with the program.
+  bool is_shipped = false;
 };
-BOOST_DESCRIBE_STRUCT(widget_status, (), (declared, public_name, definition, problem))
+BOOST_DESCRIBE_STRUCT(widget_status, (), (declared, public_name, definition, problem, is_shipped))
 
 struct widget_report {
   std::vector<widget_status> widgets;

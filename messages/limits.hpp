@@ -342,6 +342,8 @@ inline constexpr std::size_t sign_ins = 64;
 /// Default of a widget's `interval_s`, and the least.
 inline constexpr seconds widget_interval{60};
 inline constexpr seconds shortest_widget_interval{5};
+/// A browser's timer fires at once if it is set for more than 24 days.
+inline constexpr seconds longest_widget_interval{24 * 3600};
 /// For one widget's declaration.
 inline constexpr std::size_t widget_bytes = 64 * kibibyte;
 /// The values and schemas that one check of arguments looks at, as references can loop or fan out.

@@ -27,9 +27,9 @@ std::string page_mark::cursor() const {
 
 graph_page page_of(const graph_view& view, const walks::ranking& ranks, const page_mark& after,
                    std::size_t limit) {
-  const auto precedes = [&](slot one, slot other) {
-    return ranks[one] != ranks[other] ? ranks[one] < ranks[other]
-                                      : view.id_of(one) < view.id_of(other);
+  const auto precedes = [&](slot first, slot second) {
+    return ranks[first] != ranks[second] ? ranks[first] < ranks[second]
+                                         : view.id_of(first) < view.id_of(second);
   };
   graph_page page;
   auto& nodes = page.nodes;

@@ -6,6 +6,9 @@
 
 namespace fleetgate {
 
+region_group::region_group(birth origin, group_state state)
+  : fleet_actor(origin, std::move(state)) {}
+
 void region_group::on(const region_reported& report) {
   auto& current = state_.current;
   state_.policy = report.policy;
@@ -25,9 +28,9 @@ void region_group::on(wake_up /*notice*/) {
     return;
   const auto& [lifetime, linger] = state_.policy;
   auto next = now() < state_.forget_at ? *current.content : region{};
-  if (state_.forget_at == never && lifetime && now() >= state_.heard_at + *lifetime) {
+  if (state_.forget_at == never && lifetime && now() >= state_.heard_at + lifetime.value()) {
     next.absence = fmt::format("nothing was heard of it for {:g} s",
-                               std::chrono::duration<double>{*lifetime}.count());
+                               std::chrono::duration<double>{lifetime.value()}.count());
     next.turn_stale(current.seen);
   } else if (state_.forget_at == never) {
     forget_before(next, wall_clock() - linger.count());

@@ -23,7 +23,7 @@ BOOST_DESCRIBE_STRUCT(group_state, (),
 /// Keeps one region current, and lets what is no longer confirmed turn stale and then go.
 class region_group : public fleet_actor<region_group, group_handle, group_state> {
 public:
-  region_group(birth origin, group_state state) : fleet_actor(origin, std::move(state)) {}
+  region_group(birth origin, group_state state);
 
   void on(const region_reported& report);
   void on(wake_up notice);

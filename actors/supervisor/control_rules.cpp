@@ -61,7 +61,7 @@ command_facts facts_of(const control_command& command) {
           },
           [](const report_metrics&) { return facts{"metrics", read, views}; },
           [](const examine_server& order) {
-            return facts{"examine", read, operates, order.server.name};
+            return facts{"examine", read, administers, order.server.name};
           },
           [](const check_store&) { return facts{"store", read, administers}; },
           [](const report_widgets& order) { return facts{"widgets", read, views, order.name}; },

@@ -1,3 +1,4 @@
+#include "actors/generation/definitions.hpp"
 #include "actors/supervisor/supervisor_actor.hpp"
 
 #include <fmt/format.h>
@@ -54,8 +55,11 @@ void supervisor::finish_examination(child_record& record, const lists_read& read
   if (!record.examiner)
     return;
   examination_report report{record.server, read.problem};
-  if (read.lists)
-    report.tools = read.lists->pages[family::tools].value_or(std::vector<bytes>{});
+  for (const auto& page :
+       read.lists.value_or(raw_lists{}).pages[family::tools].value_or(std::vector<bytes>{}))
+    for (const auto tool : raw::elements(page.view()))
+      report.tools.emplace(raw::text(raw::find(tool, "name")),
+                           definition_fault(family::tools, tool).value_or(""));
   tell(state_.adapters.connector,
        check_launcher{std::move(report), std::exchange(record.examiner, nullptr)});
   if (!std::exchange(record.retired, true))

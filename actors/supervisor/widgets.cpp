@@ -1,7 +1,6 @@
 #include "actors/supervisor/widgets.hpp"
 
 #include "actors/rules/isolation.hpp"
-#include "actors/supervisor/control_rules.hpp"
 #include "messages/text.hpp"
 
 #include <fmt/format.h>
@@ -38,40 +37,58 @@ std::optional<failure> rival_of(const snapshot& draft, const std::string& name,
                              held->second.source.empty() ? "the dashboard" : held->second.source)};
 }
 
-widget_status resolve(const widget& declared, const snapshot& seen,
-                      const std::vector<registration_ptr>& servers, const std::string& principal) {
-  widget_status status{declared};
-  std::vector<std::string> owners;
-  for (const auto& server : servers) {
-    const auto listed = seen.listing_for({server->id, principal});
-    if (!listed || (!declared.server.empty() && declared.server != server->entry.name))
-      continue;
-    for (const auto& tool : listed->components[family::tools]) {
-      if (tool.lifecycle == component_lifecycle::served &&
-          (tool.key == declared.tool || tool.public_name == declared.tool)) {
-        owners.push_back(server->entry.name);
-        status = {declared, tool.public_name, tool.content};
-      }
-    }
-  }
+std::optional<failure> problem_of(const widget_status& status,
+                                  const std::vector<std::string>& owners) {
+  const auto& declared = status.declared;
   const auto tool = printable(declared.tool, 200);
-  if (owners.empty())
-    status.problem = {
+  if (owners.size() > 1)
+    return failure{failure_code::invalid_input,
+                   fmt::format(R"({} is ambiguous; name one of {} as "server")", tool,
+                               fmt::join(owners, ", "))};
+  if (status.public_name.empty())
+    return failure{
         failure_code::not_found,
         fmt::format("{} no tool called {}",
                     declared.server.empty() ? "There is" : printable(declared.server) + " serves",
                     tool)};
-  else if (owners.size() > 1)
-    status.problem = {failure_code::invalid_input,
-                      fmt::format(R"({} is ambiguous; name one of {} as "server")", tool,
-                                  fmt::join(owners, ", "))};
-  else if (!declared.is_allowed && !declares_read_only(status.definition.view()))
-    status.problem = {failure_code::authorization_denied,
-                      tool + " does not declare itself read-only; an admin can allow this call"};
-  if (owners.size() == 1)
-    status.declared.server = owners.front();
-  return status;
+  if (!declared.is_allowed && !declares_read_only(status.definition.view()))
+    return failure{failure_code::authorization_denied,
+                   tool + " does not declare itself read-only; an admin can allow this call"};
+  return std::nullopt;
 }
+
+/// Finds tools in the whole catalog, so that a widget means one call whoever looks at it.
+struct tool_finder {
+  const snapshot& catalog;
+  const access& rights;
+  const std::string& principal;
+  std::vector<registration_ptr> servers;
+
+  /// With no public name if there is no one tool that the caller may use.
+  [[nodiscard]] widget_status resolve(const widget& declared) const {
+    widget_status status{declared};
+    std::vector<std::string> owners;
+    for (const auto& server : servers) {
+      const auto listed = catalog.listing_for({server->id, principal});
+      if (!listed || (!declared.server.empty() && declared.server != server->entry.name))
+        continue;
+      for (const auto& tool : listed->components[family::tools]) {
+        if (tool.lifecycle != component_lifecycle::served ||
+            (tool.key != declared.tool && tool.public_name != declared.tool))
+          continue;
+        owners.push_back(server->entry.name);
+        if (rights.allows(*server, family::tools, tool))
+          status = {declared, tool.public_name, tool.content};
+      }
+    }
+    status.problem = problem_of(status, owners);
+    if (owners.size() == 1)
+      status.declared.server = owners.front();
+    else
+      status.public_name.clear();
+    return status;
+  }
+};
 
 } // namespace
 
@@ -85,15 +102,22 @@ void import(snapshot& draft, const import_servers& order, std::vector<import_out
   });
   for (auto wanted : order.widgets) {
     wanted.source = order.source;
+    // A file that was exported holds what was added by hand.
+    if (const auto held = draft.widgets.find(wanted.name); held != draft.widgets.end()) {
+      auto same = wanted;
+      same.source = held->second.source;
+      if (same == held->second) {
+        outcomes.push_back({"widget " + wanted.name, import_action::unchanged});
+        continue;
+      }
+    }
     auto& outcome =
         outcomes.emplace_back(import_outcome{"widget " + wanted.name, import_action::refused,
                                              rival_of(draft, wanted.name, order.source)});
-    if (outcome.problem)
-      continue;
-    const auto [held, is_new] = draft.widgets.try_emplace(wanted.name);
-    const auto action = is_new ? import_action::added : import_action::updated;
-    outcome.action =
-        std::exchange(held->second, wanted) == wanted ? import_action::unchanged : action;
+    if (!outcome.problem)
+      outcome.action = draft.widgets.insert_or_assign(wanted.name, wanted).second
+                           ? import_action::added
+                           : import_action::updated;
   }
 }
 
@@ -110,19 +134,22 @@ control_report change(snapshot& draft, const change_widget& order) {
 control_report report(const report_widgets& order, const snapshot_ptr& catalog,
                       const access& rights, const std::string& principal) {
   const bool is_admin = rights.role() == control_role::administers;
-  const auto seen = control_rules::visible_part(catalog, rights, principal);
-  const auto servers = servers_offered(*seen, {.directory = order.directory});
+  const tool_finder finder{*catalog, rights, principal,
+                           servers_offered(*catalog, {.directory = order.directory})};
+  const auto has_tool = [](const widget_status& status) {
+    return !status.problem || status.problem->code != failure_code::not_found;
+  };
   auto all = catalog->widgets;
-  const auto shipped = langfuse_widget(
-      resolve(langfuse_widget(false), *seen, servers, principal).public_name.empty());
+  const auto shipped = langfuse_widget(!has_tool(finder.resolve(langfuse_widget(false))));
   all.emplace(shipped.name, shipped);
   widget_report listed;
   for (const auto& [name, declared] : all) {
     if (!order.name.empty() && name != order.name)
       continue;
-    auto status = resolve(declared, *seen, servers, principal);
+    auto status = finder.resolve(declared);
+    status.is_shipped = !catalog->widgets.contains(name);
     // Only an admin can mend one whose tool is missing, or should know of one whose tool is hidden.
-    if (status.public_name.empty() && (!is_admin || !catalog->widgets.contains(name)))
+    if (is_admin ? status.is_shipped && !has_tool(status) : status.public_name.empty())
       continue;
     if (!is_admin)
       status.declared.source.clear();

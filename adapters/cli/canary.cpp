@@ -32,6 +32,11 @@ check advertised_check(const json::value& server, const outcome<json::value>& fo
   if (auto failed = probe_failure("advertised", server, found);
       failed && (listed.empty() || !lacking.empty()))
     return *failed;
+  for (const auto& tool : lacking)
+    if (const auto* const fault = found->at("left_out").as_object().if_contains(tool))
+      return {"advertised", verdict::failed,
+              fmt::format("{} cannot be served: {}", tool, text_at(*fault, "")),
+              "have its server mend its definition"};
   if (!lacking.empty())
     return {"advertised", verdict::failed,
             fmt::format("a fresh start does not list {}", fmt::join(lacking, ", ")),

@@ -19,6 +19,19 @@ json::value text_or_null(const std::string& text) {
   return text.empty() ? json::value() : json::value(printable(text));
 }
 
+std::string remedy_for(const json::value& server, const json::value& problem) {
+  const auto id = shell_word(text_at(server, "/id"));
+  if (text_at(problem, "/code").starts_with("authorization-"))
+    return problem.at("retryable") == true ? "fleetgate login " + id
+                                           : "mend its key, and import it again";
+  if (server.at("transport") != "stdio")
+    return "check that its url is an MCP endpoint, and run: fleetgate refresh " + id;
+  return fmt::format(
+      "read fleetgate logs {0}, mend the cause, and run: fleetgate restart {0}{1}", id,
+      server.at("children") == 0 ? ""
+                                 : " (the server may allow only the one process that runs now)");
+}
+
 } // namespace
 
 int conclude(const check_list& checks, bool as_json) {
@@ -93,15 +106,10 @@ std::optional<check> probe_failure(std::string name, const json::value& server,
                                    const outcome<json::value>& found) {
   if (found && found->at("probe").is_null())
     return std::nullopt;
-  const auto id = shell_word(text_at(server, "/id"));
-  return check{
-      std::move(name), verdict::failed,
-      found ? text_at(*found, "/probe/message") : found.error().message,
-      server.at("transport") == "stdio"
-          ? fmt::format("read fleetgate logs {0}, mend the cause, and run: fleetgate restart {0}",
-                        id)
-          : fmt::format("check that its url is an MCP endpoint, and run: fleetgate refresh {}",
-                        id)};
+  if (!found)
+    return check{std::move(name), verdict::failed, found.error().message, "run this check again"};
+  return check{std::move(name), verdict::failed, text_at(*found, "/probe/message"),
+               remedy_for(server, found->at("probe"))};
 }
 
 } // namespace fleetgate::commands

@@ -39,6 +39,11 @@ std::string is_duration(const std::string& text) {
   return to_duration(text) ? "" : "it must be a time such as 90s, 15m, 12h or 30d";
 }
 
+/// A pipeline's variable that is not set must not turn a check into a weaker one.
+std::string is_given(const std::string& text) {
+  return text.empty() ? "it cannot be empty" : "";
+}
+
 class command_line {
 public:
   explicit command_line(const runtime_commands& runtime) {
@@ -386,8 +391,11 @@ private:
                       [this](const context& given) {
                         return commands::canary(given, name_, tool_, seconds{patience_s_});
                       });
-    auto* const server = canary.add_option("name", name_, "All servers, if none is named");
-    canary.add_option("--tool", tool_, "The tool that it must list")->needs(server);
+    auto* const server =
+        canary.add_option("name", name_, "All servers, if none is named")->check(is_given);
+    canary.add_option("--tool", tool_, "The tool that it must list")
+        ->needs(server)
+        ->check(is_given);
     for (auto* const command : {&doctor, &canary})
       command->add_option("--timeout", patience_s_, "Seconds for each server")
           ->check(CLI::Range(std::int64_t{1}, limits::longest_examination.count()))

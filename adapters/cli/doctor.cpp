@@ -54,10 +54,8 @@ check_list server_checks(const json::value& server, const outcome<json::value>& 
   auto& credentials = checks[1];
   const auto failed = probe_failure("handshake", server, found);
   if (found && text_at(*found, "/probe/code").starts_with("authorization-")) {
-    credentials = {"credentials", verdict::failed, failed.value().detail,
-                   found->at("probe").at("retryable") == true
-                       ? "fleetgate login " + shell_word(text_at(server, "/id"))
-                       : "mend its key, and import it again"};
+    credentials = failed.value();
+    credentials.name = "credentials";
     return checks;
   }
   if (const auto doubtful = found ? terminal::joined(found->at("doubtful")) : ""; !doubtful.empty())

@@ -9,14 +9,29 @@
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace fleetgate {
+namespace {
+
+bool has_rounded_number(const boost::json::value& value) {
+  if (const auto* const members = value.if_object())
+    return std::ranges::any_of(*members, has_rounded_number,
+                               [](const auto& member) -> auto& { return member.value(); });
+  if (const auto* const items = value.if_array())
+    return std::ranges::any_of(*items, has_rounded_number);
+  return value.is_double() && std::abs(value.get_double()) >= 0x1p63;
+}
+
+} // namespace
 
 outcome<widget> read_widget(const std::string& name, const boost::json::value& declared) {
   if (!is_plain_name(name))
     return failure{.message = fmt::format("its name takes 1 to {} letters, digits and _ - . @",
                                           limits::plain_name_length)};
   if (!declared.is_object())
-    return failure{.message = "it must be an object"};
+    return failure{.message = "it must be a valid JSON object"};
   const auto text = boost::json::serialize(declared);
   if (text.size() > limits::widget_bytes)
     return failure{failure_code::too_large,
@@ -36,6 +51,8 @@ outcome<widget> read_widget(const std::string& name, const boost::json::value& d
     card.arguments = boost::json::serialize(*arguments);
     if (!arguments->is_object())
       fields.complain(R"("arguments" must be an object)");
+    if (has_rounded_number(*arguments))
+      fields.complain(R"(a number in "arguments" is beyond 64 bits, and would be rounded)");
   }
   for (const auto& key : fields.unread_keys())
     fields.complain(fmt::format(R"("{}" is not a key of a widget)", key));
@@ -44,9 +61,11 @@ outcome<widget> read_widget(const std::string& name, const boost::json::value& d
   // Or it could come to mean another server's tool.
   if (card.is_allowed && card.server.empty())
     fields.complain(R"(with "allow" it needs a "server")");
-  if (card.interval < limits::shortest_widget_interval)
-    fields.complain(fmt::format(R"("interval_s" must be at least {})",
-                                limits::shortest_widget_interval.count()));
+  if (card.interval < limits::shortest_widget_interval ||
+      card.interval > limits::longest_widget_interval)
+    fields.complain(fmt::format(R"("interval_s" must be at least {} and at most {})",
+                                limits::shortest_widget_interval.count(),
+                                limits::longest_widget_interval.count()));
   if (fields.problem())
     return fields.problem().value();
   return card;

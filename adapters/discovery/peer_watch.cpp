@@ -30,7 +30,7 @@ public:
             look_up(io, socket, sockets, {&server.named, &declared});
           if (const auto peer = peers_.find(socket);
               peer != peers_.end() && peer->second && seen[id].size() < limits::kept_peers)
-            seen[id].insert(*peer->second);
+            seen[id].insert(peer->second.value());
         }
       }
     }

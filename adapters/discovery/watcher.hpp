@@ -36,8 +36,9 @@ protected:
 
   /// Makes a callback that does nothing once this attempt, or this watcher, has ended.
   template <class Work>
-  auto later(Work work) {
-    return [this, alive = weak_from_this(), attempt = attempt_, work](auto&&... results) {
+  auto later(Work&& work) {
+    return [this, alive = weak_from_this(), attempt = attempt_,
+            work = std::forward<Work>(work)](auto&&... results) {
       if (const auto held = alive.lock(); held && attempt == attempt_)
         work(std::forward<decltype(results)>(results)...);
     };

@@ -10,6 +10,6 @@ namespace fleetgate::records {
 std::string encode_region(const region_state& version, const region& base = {});
 
 /// Throws on a record that is not what it expects.
-region_state decode_region(std::string_view record, const region& base = {});
+region_state decode_region(std::string_view text, const region& base = {});
 
 } // namespace fleetgate::records

@@ -114,8 +114,8 @@ proof authenticator::verify_browser(std::string_view halves) const {
   return grant(*proved);
 }
 
-proof authenticator::redeem(std::string_view code) {
-  const auto proved = sign_ins_.take_link(code);
+proof authenticator::redeem(std::string_view code, std::string_view browser) {
+  const auto proved = sign_ins_.take_link(code, browser);
   return proved ? grant(*proved) : proof{};
 }
 

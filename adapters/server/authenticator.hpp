@@ -44,7 +44,7 @@ public:
   sign_in_table& sign_ins() { return sign_ins_; }
 
   /// What a sign-in's link proves, once.
-  [[nodiscard]] proof redeem(std::string_view code);
+  [[nodiscard]] proof redeem(std::string_view code, std::string_view browser);
   void sign_out(std::string_view cookie);
 
   /// The owner, held to a profile, if there is one of that name.

@@ -61,9 +61,11 @@ intent::any sign_in(const http::head& request, const std::string& body, gate& no
     return intent::forbidden{"Only the node's own page may sign in"};
   const auto given = parse_own_json(body);
   const auto code = string_member(given, "link");
-  const auto proved =
-      code.empty() ? node.tokens.verify("Bearer " + boost::trim_copy(string_member(given, "token")))
-                   : node.tokens.redeem(code);
+  // It may have been copied with its "Bearer".
+  const auto token = boost::trim_copy(string_member(given, "token"));
+  const auto proved = code.empty()
+                          ? node.tokens.verify("Bearer " + token.substr(token.rfind(' ') + 1))
+                          : node.tokens.redeem(code, node_cookie{request, "verifier"}.value());
   auto problem = sign_in_fault(proved);
   record_sign_in(node, proved, problem);
   if (problem && !proved.caller && !code.empty())
@@ -97,7 +99,7 @@ intent::any go_to_provider(const http::head& request, gate& node) {
   }};
 }
 
-oauth::page admit_from_provider(gate& node, const secret& token) {
+oauth::page admit_from_provider(gate& node, const secret& token, const secret& verifier) {
   auto proved = node.tokens.verify("Bearer " + token.reveal());
   if (const auto problem = sign_in_fault(proved)) {
     record_sign_in(node, proved, problem);
@@ -105,23 +107,26 @@ oauth::page admit_from_provider(gate& node, const secret& token) {
   }
   // Access tokens often last five minutes, and the node keeps nothing to renew one with.
   proved.expires = std::chrono::ceil<seconds>(wall_now() + limits::provider_sign_in_time);
-  return {.status = 303, .location = make_sign_in_link(node, proved)};
+  return {.status = 303, .location = make_sign_in_link(node, proved, verifier.reveal())};
 }
 
 intent::any come_from_provider(const http::head& request, std::string_view query, gate& node) {
-  return intent::errand{[&node, answer = http::read_form(query),
-                         verifier = secret{node_cookie{request, "verifier"}.value()}](
-                            const intent::go_on& done) {
-    node.provider.value().finish(answer, verifier, [&node, done](const outcome<secret>& token) {
-      if (!token)
-        return done(failed_page(token.error()));
-      const auto admit = [&node, done, token = *token] { done(admit_from_provider(node, token)); };
-      if (node.tokens.verify("Bearer " + token->reveal()).refusal.lacks_key)
-        node.keys->refresh(admit);
-      else
-        admit();
-    });
-  }};
+  return intent::errand{
+      [&node, answer = http::read_form(query),
+       verifier = secret{node_cookie{request, "verifier"}.value()}](const intent::go_on& done) {
+        node.provider.value().finish(
+            answer, verifier, [&node, done, verifier](const outcome<secret>& token) {
+              if (!token)
+                return done(failed_page(token.error()));
+              const auto admit = [&node, done, verifier, token = *token] {
+                done(admit_from_provider(node, token, verifier));
+              };
+              if (node.tokens.verify("Bearer " + token->reveal()).refusal.lacks_key)
+                node.keys->refresh(admit);
+              else
+                admit();
+            });
+      }};
 }
 
 } // namespace
@@ -156,12 +161,13 @@ intent::any read_page_request(const http::head& request, const std::string& body
   return intent::answered{};
 }
 
-std::string make_sign_in_link(gate& node, const proof& proved) {
+std::string make_sign_in_link(gate& node, const proof& proved, std::string_view browser) {
   auto origin = node.public_url;
   // No browser can go to the address that means all addresses.
   for (const auto* any : {"//0.0.0.0:", "//[::]:"})
     boost::replace_first(origin, any, "//localhost:");
-  return fmt::format("{}/#link={}", origin, node.tokens.sign_ins().add_link(proved).reveal());
+  return fmt::format("{}/#link={}", origin,
+                     node.tokens.sign_ins().add_link(proved, browser).reveal());
 }
 
 } // namespace fleetgate

@@ -15,6 +15,6 @@ intent::any read_page_request(const http::head& request, const std::string& body
                               response& reply);
 
 /// The address that signs a browser in, once.
-std::string make_sign_in_link(gate& node, const proof& proved);
+std::string make_sign_in_link(gate& node, const proof& proved, std::string_view browser = {});
 
 } // namespace fleetgate

@@ -17,17 +17,15 @@ namespace json = boost::json;
 json::array doubtful_keys(const launch& how) {
   constexpr std::array telling{"token", "key", "secret", "password", "authorization"};
   constexpr std::array placeholders{"your_", "your-", "changeme", "replace_", "xxxx"};
-  const auto holds_any = [](const std::string& text, const auto& words) {
-    return std::ranges::any_of(words,
-                               [&](const char* word) { return boost::icontains(text, word); });
-  };
   const auto* const process = std::get_if<process_launch>(&how);
   json::array names;
   for (const auto& [name, hidden] :
        process != nullptr ? process->environment : std::get<remote_launch>(how).headers) {
     const auto value = boost::trim_copy(boost::erase_first_copy(hidden.reveal(), "Bearer"));
-    if (holds_any(name, telling) &&
-        (value.empty() || value.starts_with('<') || holds_any(value, placeholders)))
+    const auto is_part = [&](const char* word) { return boost::icontains(value, word); };
+    const auto is_ending = [&name](const char* word) { return boost::iends_with(name, word); };
+    if (std::ranges::any_of(telling, is_ending) &&
+        (value.empty() || value.starts_with('<') || std::ranges::any_of(placeholders, is_part)))
       names.emplace_back(printable(name));
   }
   return names;
@@ -35,14 +33,16 @@ json::array doubtful_keys(const launch& how) {
 
 json::object describe_examination(const examination_report& found) {
   json::array tools;
-  for (const auto& page : found.tools)
-    for (const auto tool : raw::elements(page.view()))
-      tools.emplace_back(raw::text(raw::find(tool, "name")));
-  return {{"server", found.server->id},
-          {"launcher", describe(found.launcher)},
-          {"probe", describe(found.probe)},
-          {"tools", std::move(tools)},
-          {"doubtful", doubtful_keys(found.server->entry.how)}};
+  json::object left_out;
+  for (const auto& [name, fault] : found.tools) {
+    if (fault.empty())
+      tools.emplace_back(name);
+    else
+      left_out[name] = fault;
+  }
+  return {{"server", found.server->id},      {"launcher", describe(found.launcher)},
+          {"probe", describe(found.probe)},  {"tools", std::move(tools)},
+          {"left_out", std::move(left_out)}, {"doubtful", doubtful_keys(found.server->entry.how)}};
 }
 
 } // namespace

@@ -102,6 +102,7 @@ rest_plan list_widgets(const rest_call& call) {
           auto& described = cards.emplace_back(write_widget(card.declared)).get_object();
           described["name"] = card.declared.name;
           described["source"] = card.declared.source;
+          described["shipped"] = card.is_shipped;
           described["error"] = describe(refusal_of(card));
         }
         reply.send_json(200, json::object{{"widgets", std::move(cards)}});

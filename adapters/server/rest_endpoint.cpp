@@ -174,7 +174,7 @@ struct route_entry {
   /// So that a refusal comes before the body is read. The supervisor decides for itself.
   control_role least_role;
   plan (*read)(const rest_call&);
-  /// Such a route takes the connection for good, and so could not end with a token.
+  /// Such a route gives what could not end with a token: the connection for good, or a link.
   bool needs_owner = false;
 };
 
@@ -200,7 +200,7 @@ constexpr auto routes = std::to_array<route_entry>({
      [](call asked) {
        return report<refresh_report>(restart_server{{asked.name, asked.directory}});
      }},
-    {"POST", "servers/*/examine", operates, rest::examine},
+    {"POST", "servers/*/examine", administers, rest::examine},
     {"POST", "servers/*/approve", administers,
      [](call asked) {
        return report<approval_report>(
@@ -246,7 +246,7 @@ constexpr auto routes = std::to_array<route_entry>({
     {"PUT", "widgets/*", administers, rest::put_widget},
     {"DELETE", "widgets/*", administers, rest::delete_widget},
     {"GET", "me", none, rest::show_caller},
-    {"POST", "sign-in", views, rest::make_link},
+    {"POST", "sign-in", administers, rest::make_link, true},
     {"DELETE", "sign-in", none, rest::sign_out},
     {"GET", "stats", views, rest::show_stats},
     {"GET", "metrics", views, rest::show_metrics},
@@ -305,7 +305,8 @@ plan list_routes(const rest_call& /*call*/) {
 /// A directory chooses where a local server starts, and what `${workspaceFolder}` opens to it.
 std::optional<intent::forbidden> bar(const route_entry& entry, const rest_call& asked,
                                      const proof& proved) {
-  if (entry.needs_owner && !asked.caller.is_owner())
+  if (entry.needs_owner &&
+      (!asked.caller.is_owner() || asked.head.get("authorization").starts_with(browser_scheme)))
     return intent::forbidden{"Only the owner's token may do this"};
   if (proved.role < entry.least_role)
     return intent::forbidden{fmt::format("This needs the role {}", needs_of(entry))};

@@ -32,19 +32,36 @@ bool is_same_value(const json::value& one, const json::value& other) {
                                               : one == other;
 }
 
+std::string excerpt_of(const json::value& value) {
+  std::array<char, limits::audit_target_bytes> room{};
+  json::serializer writer;
+  writer.reset(&value);
+  return std::string{writer.read(room.data(), room.size())};
+}
+
+/// What one look at `value` costs, apart from its parts.
+std::size_t steps_for(const json::value& value, const json::value& schema) {
+  constexpr std::size_t bytes_a_step = 64;
+  auto steps = 1 + (value.is_string() ? value.get_string().size() / bytes_a_step : 0) +
+               (value.is_object() ? value.get_object().size() : array_at(value, {}).size());
+  for (const auto* key : {"type", "enum", "required", "allOf", "anyOf", "oneOf"})
+    steps += array_at(schema, {key}).size();
+  return steps;
+}
+
 fault check_kind(const json::value& value, const json::value& schema) {
   const auto& type = member(schema, {"type"});
   const auto is_its = [&](const json::value& one) { return has_type(value, one); };
   if (type.is_array() ? std::ranges::none_of(type.get_array(), is_its)
                       : type.is_string() && !is_its(type))
-    return "must be of the type " + json::serialize(type);
+    return "must be of the type " + excerpt_of(type);
   const auto is_it = [&](const json::value& one) { return is_same_value(one, value); };
   if (const auto& choices = member(schema, {"enum"});
       choices.is_array() && std::ranges::none_of(choices.get_array(), is_it))
-    return "must be one of " + json::serialize(choices);
+    return "must be one of " + excerpt_of(choices);
   if (const auto* const fixed = schema.get_object().if_contains("const");
       fixed != nullptr && !is_it(*fixed))
-    return "must be " + json::serialize(*fixed);
+    return "must be " + excerpt_of(*fixed);
   return std::nullopt;
 }
 
@@ -80,8 +97,9 @@ public:
     constexpr std::size_t deepest = 64;
     if (schema == false)
       return path + " is not allowed";
-    if (!schema.is_object() || ++steps_ > limits::schema_steps || depth > deepest)
+    if (!schema.is_object() || steps_ > limits::schema_steps || depth > deepest)
       return std::nullopt;
+    steps_ += steps_for(value, schema);
     for (const auto rule : {check_kind, check_bounds})
       if (const auto found = rule(value, schema))
         return fmt::format("{} {}", path, *found);

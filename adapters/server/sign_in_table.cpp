@@ -22,16 +22,19 @@ secret sign_in_table::insert(entries& table, entry added) {
   return name;
 }
 
-secret sign_in_table::add_link(const proof& proved) {
-  return insert(links_, {proved, wall_now() + limits::sign_in_link_time});
+secret sign_in_table::add_link(const proof& proved, std::string_view browser) {
+  return insert(links_, {proved, wall_now() + limits::sign_in_link_time,
+                         browser.empty() ? "" : sha256(browser)});
 }
 
-std::optional<proof> sign_in_table::take_link(std::string_view code) {
+std::optional<proof> sign_in_table::take_link(std::string_view code, std::string_view browser) {
   const auto link = links_.extract(sha256(code));
   if (!link || link.mapped().ends <= wall_now() ||
       link.mapped().proved.expires <= std::chrono::floor<seconds>(wall_now()))
     return std::nullopt;
-  return link.mapped().proved;
+  const auto& wanted = link.mapped().key_digest;
+  return wanted.empty() || wanted == sha256(browser) ? std::optional{link.mapped().proved}
+                                                     : std::nullopt;
 }
 
 sign_in_table::halves sign_in_table::add(proof proved) {

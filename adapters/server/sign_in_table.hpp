@@ -17,11 +17,12 @@ public:
     secret key;
   };
 
-  /// Gives the link's code. The sign-in will end with `proved`, if not before.
-  secret add_link(const proof& proved);
+  /// Gives the link's code. The sign-in will end with `proved`, if not before. With a `browser`,
+  /// the link works only where that is shown, so that nobody can sign another in as themselves.
+  secret add_link(const proof& proved, std::string_view browser);
 
   /// Nothing the second time.
-  std::optional<proof> take_link(std::string_view code);
+  std::optional<proof> take_link(std::string_view code, std::string_view browser);
 
   halves add(proof proved);
   void remove(std::string_view cookie);

@@ -32,6 +32,9 @@ outcome<secret> read_headers(const std::string& file) {
     if (colon == std::string::npos || !is_header_name(line.substr(0, colon)) ||
         printable(line) != line)
       return failure{.message = "each line of --otlp-headers-file must be Name: value"};
+    for (const auto* own : {"Host", "Content-Type", "Content-Length", "Transfer-Encoding"})
+      if (equals_ignoring_case(line.substr(0, colon), own))
+        return failure{.message = fmt::format("--otlp-headers-file cannot set {}", own)};
     head += line + "\r\n";
   }
   return secret{head};

@@ -225,6 +225,18 @@ describe('the doctor and the canary', { concurrency: 3 }, () => {
     });
   });
 
+  test('the canary fails a tool that could not be served, and an empty name', async (t) => {
+    const box = new Sandbox(t);
+    const a = await remoteServer(box, { tools: ['echo'] });
+    await box.serve({ a: a.entry });
+    a.script.tools = ['{"name":"echo","inputSchema":7}'];
+    await assertFails(box, ['canary', 'a', '--tool', 'echo'], {
+      'a advertised': /cannot be served/,
+    });
+    for (const args of [[''], ['a', '--tool', '']])
+      await box.run(['canary', ...args], { status: 2 });
+  });
+
   test('the canary sees tools come and go, while the catalog and callers do not', async (t) => {
     const box = new Sandbox(t);
     const a = await remoteServer(box, { tools: ['echo', 'erase'], pageSize: 1 });

@@ -19,8 +19,8 @@ const attempt = (node, body, headers = { origin: node.origin }) =>
   node.http('POST', '/sign-in', { token: null, headers, body });
 
 /** Signs in as the page does. `halves` are the headers of its requests from then on. */
-async function signIn(node, body) {
-  const answer = await attempt(node, body);
+async function signIn(node, body, headers) {
+  const answer = await attempt(node, body, headers);
   assert.equal(answer.status, 200, answer.text);
   const [cookie, ...attributes] = answer.headers['set-cookie'][0].split('; ');
   return { attributes, halves: { cookie, authorization: `Browser ${answer.json.key}` } };
@@ -53,22 +53,26 @@ describe('signing in to the dashboard', { concurrency: 3 }, () => {
       assert.ok(!kept.includes(secret));
   });
 
-  test('a token, and a link that it asks for, sign in with its role and no more', async (t) => {
+  test('a token signs in with its role and no more', async (t) => {
     const { node } = await serveProfiles(t);
-    const token = await tokenFor(node, 'crew');
-    const link = codeIn((await node.http('POST', '/api/sign-in', { token })).json.url);
-    for (const body of [{ token }, { link }]) {
-      const { halves } = await signIn(node, body);
-      const { principal, role } = (await ask(node, halves)).json;
-      assert.deepEqual([principal, role], ['crew', 'viewer']);
-      await assertRefused(ask(node, halves, 'GET /api/tokens'), 403);
-    }
+    const { halves } = await signIn(node, { token: await tokenFor(node, 'crew') });
+    const { principal, role } = (await ask(node, halves)).json;
+    assert.deepEqual([principal, role], ['crew', 'viewer']);
+    await assertRefused(ask(node, halves, 'GET /api/tokens'), 403);
     await assertRefused(attempt(node, { token: await tokenFor(node, 'agent') }), 403);
     await assertRefused(attempt(node, { token: 'guessed' }), 401);
     for (const body of [{ token: '' }, { link: '' }, {}, { token: 7 }, '[']) {
       const { status, headers } = await attempt(node, body);
       assert.ok([400, 401].includes(status) && !headers['set-cookie'], JSON.stringify(body));
     }
+  });
+
+  test("only the owner's token gets a link, so that no sign-in prolongs itself", async (t) => {
+    const { node } = await serveProfiles(t);
+    const { halves } = await signIn(node, { token: node.token });
+    await assertRefused(ask(node, halves, 'POST /api/sign-in'), 403);
+    const token = await tokenFor(node, 'mate');
+    await assertRefused(node.http('POST', '/api/sign-in', { token }), 403);
   });
 
   test('a request needs both halves of one sign-in', async (t) => {
@@ -104,7 +108,6 @@ describe('signing in to the dashboard', { concurrency: 3 }, () => {
     const token = await tokenFor(node, 'mate');
     const [leaving, revoked] = [await signIn(node, { token }), await signIn(node, { token })];
     const owner = await signIn(node, { token: node.token });
-    const link = codeIn((await node.http('POST', '/api/sign-in', { token })).json.url);
 
     assert.equal((await ask(node, leaving.halves, 'DELETE /api/sign-in')).status, 200);
     await assertRefused(ask(node, leaving.halves), 401);
@@ -115,7 +118,6 @@ describe('signing in to the dashboard', { concurrency: 3 }, () => {
     await assertRefused(ask(node, revoked.halves), 401);
     await tokenFor(node, 'mate');
     await assertRefused(ask(node, revoked.halves), 401);
-    await assertRefused(attempt(node, { link }), 401);
 
     assert.equal((await ask(node, owner.halves)).status, 200);
     await assertRefused(ask(await restart(box), owner.halves), 401);
@@ -158,7 +160,13 @@ describe('signing in to the dashboard', { concurrency: 3 }, () => {
     await assertFails(bo, adas);
     await assertFails(bo, await authorize(bo));
     await assertFails(bo, adas);
-    const { halves } = await signIn(node, { link: codeIn((await ada.visit(adas)).location.href) });
+    const stolen = codeIn((await ada.visit(adas)).location.href);
+    await assertRefused(
+      attempt(node, { link: stolen }, { origin: node.origin, cookie: bo.cookie }),
+      401,
+    );
+    const link = codeIn((await ada.visit(await authorize(ada))).location.href);
+    const { halves } = await signIn(node, { link }, { origin: node.origin, cookie: ada.cookie });
     const { principal, role } = (await ask(node, halves)).json;
     assert.deepEqual([principal, role], ['oidc:ada', 'viewer']);
     await assertFails(ada, adas);

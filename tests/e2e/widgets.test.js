@@ -115,7 +115,10 @@ test("only its file changes a file's widget, and an export imports elsewhere", a
   assert.deepEqual([Object.keys(widgets), widgets.filed.title], [['added', 'filed'], 'Renamed']);
 
   const elsewhere = new Sandbox(t);
-  const file = elsewhere.write('copy.json', (await box.run(['export', '--secrets'])).stdout);
+  const { stdout } = await box.run(['export', '--secrets']);
+  await box.run(['import', box.write('again.json', { widgets: JSON.parse(stdout).widgets })]);
+  assert.deepEqual(await listed(node), widgets);
+  const file = elsewhere.write('copy.json', stdout);
   await elsewhere.listen();
   await elsewhere.run(['import', file]);
   assert.deepEqual(await listed(elsewhere.node), {
@@ -131,6 +134,8 @@ test('a faulty declaration is refused, and names its key', async (t) => {
     ['arguments', []],
     ['fields', 'total'],
     ['interval_s', 4],
+    ['interval_s', 86401],
+    ['arguments', { id: 1e23 }],
     ['allow', 'yes'],
     ['server', undefined],
     ['colour', 'red'],
@@ -214,7 +219,8 @@ test('each call is checked against the definition that is served then', async (t
 test('a widget runs as its viewer, and shows only to those who may use its tool', async (t) => {
   const { node, a } = await serveWidgets(t, {
     issues,
-    status: { tool: 'status' },
+    status: { server: 'b', tool: 'status' },
+    ambiguous: { tool: 'status' },
     allowed: allowedErase,
   });
   const [crew, guest, careful] = await Promise.all(
@@ -245,6 +251,7 @@ test('the Langfuse widget comes and goes with its tool', async (t) => {
   const { url } = await remote(box, langfuseHandler({}));
   await box.run(['import', box.writeFleet({ traces: { url } }, 'traces.json')]);
   await assertRefused(node, 'langfuse', 'authorization-denied', /read-only/);
+  assert.equal((await listed(node)).langfuse.shipped, true);
   await box.run(['remove', 'traces']);
   assert.deepEqual(await listed(node), {});
 });

@@ -17,7 +17,7 @@ export interface Widget extends WidgetKeys {
   /** The file that declares it, if any. Only admins are told. */
   source: string;
   /** It comes with the program, and is not stored. */
-  shipped?: boolean;
+  shipped: boolean;
   /** Why its call would be refused. */
   error: Failure | null;
 }
@@ -40,13 +40,19 @@ export function keysOf(widget: Widget): WidgetKeys {
   return { title, server, tool, arguments: widget.arguments, fields, interval_s, allow };
 }
 
-/** Slow tools must not take all six of the browser's connections, so calls queue in three lanes. */
-const lanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+/** Slow tools must not take all six of the browser's connections, so calls queue for three. */
+let freeConnections = 3;
+const waiting: (() => void)[] = [];
 
-export function runWidget(name: string, signal: AbortSignal): Promise<Json> {
-  const address = withQuery(path`/api/widgets/${name}`, { agent: false });
-  const turn = lanes.shift() ?? Promise.resolve();
-  const result = turn.then(() => requestPayload<Json>('POST', address, { signal }));
-  lanes.push(result.catch(() => undefined));
-  return result;
+export async function runWidget(name: string, signal: AbortSignal): Promise<Json> {
+  if (freeConnections > 0) freeConnections -= 1;
+  else await new Promise<void>((resolve) => waiting.push(resolve));
+  try {
+    const address = withQuery(path`/api/widgets/${name}`, { agent: false });
+    return await requestPayload<Json>('POST', address, { signal });
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else freeConnections += 1;
+  }
 }

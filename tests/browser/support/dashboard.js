@@ -20,8 +20,13 @@ export class Dashboard {
   /** Opens `route`, such as `servers/a`, as the holder of a token. */
   static async signedIn(t, node, route, token = node.token) {
     const dashboard = await Dashboard.open(t, node);
-    const { json } = await node.http('POST', '/api/sign-in', { token });
-    await dashboard.page.goto(json.url);
+    if (token === node.token) {
+      await dashboard.page.goto((await node.http('POST', '/api/sign-in')).json.url);
+    } else {
+      await dashboard.page.goto(node.origin);
+      await dashboard.field('Token').fill(token);
+      await dashboard.page.keyboard.press('Enter');
+    }
     await dashboard.button('Sign out').waitFor();
     await dashboard.go(route);
     return dashboard;

@@ -9,14 +9,17 @@ export class Browser {
     this.user = user;
   }
 
+  get cookie() {
+    return [...this.#cookies.values()].join('; ');
+  }
+
   /** One request, which posts `form` if there is one. It follows no redirect. */
   async visit(address, form, headers) {
     const url = new URL(address);
-    const cookie = [...this.#cookies.values()].join('; ');
     const response = await fetch(url, {
       method: form ? 'POST' : 'GET',
       body: form && new URLSearchParams(form),
-      headers: { cookie, ...(form && { origin: url.origin }), ...headers },
+      headers: { cookie: this.cookie, ...(form && { origin: url.origin }), ...headers },
       redirect: 'manual',
       signal: AbortSignal.timeout(patienceMs),
     });
