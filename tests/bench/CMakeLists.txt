@@ -5,7 +5,8 @@ target_include_directories(fleetgate_bench_http PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(fleetgate_bench_http PUBLIC Boost::headers Threads::Threads)
 
 add_executable(fleetgate_echo echo_http.cpp echo_main.cpp echo_server.cpp echo_stdio.cpp)
-add_executable(fleetgate_load load_client.cpp load_main.cpp load_run.cpp process_meter.cpp)
+add_executable(fleetgate_load
+  event_stream.cpp load_client.cpp load_main.cpp load_run.cpp load_transport.cpp process_meter.cpp)
 
 foreach(program IN ITEMS fleetgate_echo fleetgate_load)
   target_link_libraries(${program}

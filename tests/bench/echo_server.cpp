@@ -1,6 +1,7 @@
 #include "tests/bench/echo_server.hpp"
 
-#include <fmt/compile.h>
+#include "tests/bench/filler.hpp"
+
 #include <fmt/format.h>
 
 namespace fleetgate::bench {
@@ -14,9 +15,10 @@ constexpr std::string_view invalid_call =
 constexpr std::string_view capabilities = R"({"tools":{}})";
 constexpr std::string_view server_info = R"({"name":"fleetgate-echo","version":"1"})";
 constexpr std::string_view cache_hints = R"("ttlMs":0,"cacheScope":"private")";
-constexpr std::string_view tools =
-    R"("tools":[{"name":"echo","description":"Returns its message.","inputSchema":)"
-    R"({"type":"object","properties":{"message":{"type":"string"}},"required":["message"]}}])";
+constexpr std::string_view echo_alone =
+    R"([{"name":"echo","description":"Returns its message.","inputSchema":{"type":"object",)"
+    R"("properties":{"message":{"type":"string"},"filler":{"type":"string"},)"
+    R"("result_bytes":{"type":"integer"}},"required":["message"]}}])";
 
 void append_error(std::string_view id, std::string_view error, std::string& output) {
   output += fmt::format(R"({{"jsonrpc":"2.0","id":{},"error":{}}})", id, error);
@@ -36,16 +38,33 @@ std::string discovery() {
                      protocol_version(era::modern), capabilities, cache_hints);
 }
 
-std::string handshake() {
-  return fmt::format(R"("protocolVersion":"{}","capabilities":{},"serverInfo":{})",
-                     protocol_version(era::legacy), capabilities, server_info);
+std::string handshake(simdjson::dom::element request) {
+  // Echoing is the same in all legacy revisions, and some gateways know only an early one.
+  std::string_view version;
+  if (request["params"]["protocolVersion"].get(version) != simdjson::SUCCESS ||
+      version > protocol_version(era::legacy))
+    version = protocol_version(era::legacy);
+  return fmt::format(R"("protocolVersion":"{}","capabilities":{},"serverInfo":{})", version,
+                     capabilities, server_info);
 }
 
-std::string tool_list(era spoken) {
-  return spoken == era::modern ? fmt::format("{},{}", tools, cache_hints) : std::string{tools};
+/// Appends what follows the message in a result's text.
+void append_payloads(simdjson::dom::element arguments, std::string& json) {
+  std::string_view filler;
+  if (arguments["filler"].get(filler) == simdjson::SUCCESS && is_filler(filler, filler.size()))
+    json += fmt::to_string(filler.size());
+  double result_bytes = 0;
+  if (arguments["result_bytes"].get(result_bytes) == simdjson::SUCCESS && result_bytes > 0)
+    append_filler(static_cast<std::size_t>(result_bytes), json);
 }
 
 } // namespace
+
+echo_server::echo_server(era spoken, std::string_view listed)
+  : era_{spoken}, tool_list_{fmt::format(R"("tools":{})", listed.empty() ? echo_alone : listed)} {
+  if (spoken == era::modern)
+    tool_list_.append(",").append(cache_hints);
+}
 
 echo_outcome echo_server::answer(std::string_view message, std::string& output) {
   simdjson::dom::element request;
@@ -67,13 +86,13 @@ echo_outcome echo_server::answer_request(std::string_view id, std::string_view m
   if (method == "tools/call") {
     answer_call(id, request, output);
   } else if (method == "tools/list") {
-    append_result(era_, id, tool_list(era_), output);
+    append_result(era_, id, tool_list_, output);
   } else if (era_ == era::modern && method == "server/discover") {
     append_result(era_, id, discovery(), output);
   } else if (era_ == era::legacy && method == "ping") {
     append_result(era_, id, "", output);
   } else if (era_ == era::legacy && method == "initialize") {
-    append_result(era_, id, handshake(), output);
+    append_result(era_, id, handshake(request), output);
     return echo_outcome::session_opened;
   } else {
     append_error(id, method_not_found, output);
@@ -93,8 +112,10 @@ void echo_server::answer_call(std::string_view id, simdjson::dom::element reques
     append_error(id, invalid_call, output);
     return;
   }
-  const auto content = fmt::format(FMT_COMPILE(R"("content":[{{"type":"text","text":{}}}])"),
-                                   simdjson::minify(message));
+  auto content = R"("content":[{"type":"text","text":)" + simdjson::minify(message);
+  content.pop_back();
+  append_payloads(request["params"]["arguments"].value(), content);
+  content += R"("}])";
   append_result(era_, id, content, output);
 }
 

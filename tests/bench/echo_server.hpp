@@ -19,10 +19,12 @@ enum class echo_outcome : std::uint8_t {
   unknown_method,
 };
 
-/// An MCP server, without I/O, whose one tool `echo` returns its `message` argument as text.
+/// An MCP server, without I/O, whose one tool `echo` returns its `message` argument as text. After
+/// that come the size of `filler`, if it was given and is intact, and `result_bytes` of filler.
 class echo_server {
 public:
-  explicit echo_server(era spoken) : era_{spoken} {}
+  /// If `listed` is not empty, it is a JSON array of tools to list in the place of `echo`.
+  echo_server(era spoken, std::string_view listed);
 
   /// Appends to `output` the answer to one JSON-RPC message, if it needs one.
   echo_outcome answer(std::string_view message, std::string& output);
@@ -33,6 +35,7 @@ private:
   void answer_call(std::string_view id, simdjson::dom::element request, std::string& output) const;
 
   era era_;
+  std::string tool_list_;
   simdjson::dom::parser parser_;
 };
 

@@ -43,7 +43,9 @@ void serve_stdio(echo_server& server) {
   std::string input;
   while (const auto size = standard_input.read(block.data(), block.size())) {
     input.append(block.data(), size);
-    write_all(standard_output, answer_lines(server, input));
+    // A long line comes in many blocks, and is searched only once.
+    if (std::string_view{block.data(), size}.find('\n') != std::string_view::npos)
+      write_all(standard_output, answer_lines(server, input));
   }
 }
 

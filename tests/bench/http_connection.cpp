@@ -7,6 +7,8 @@
 #include <boost/beast/http/read.hpp>
 
 #include <cstdint>
+#include <limits>
+#include <stdexcept>
 #include <utility>
 
 namespace fleetgate::bench {
@@ -17,8 +19,10 @@ namespace http = boost::beast::http;
 using boost::beast::error_code;
 using boost::beast::string_view;
 
-/// Enough to take a call or its answer in one system call.
-constexpr std::size_t read_bytes = 4096;
+/// The most that Beast reads in one system call.
+constexpr std::size_t read_bytes = 65536;
+
+} // namespace
 
 /// Beast's parser without its container of fields, which allocates once for each header.
 template <bool is_request>
@@ -26,7 +30,9 @@ class message_parser final : public http::basic_parser<is_request> {
 public:
   explicit message_parser(http_message& message) : message_{message} {
     message_.session_id.clear();
+    message_.is_event_stream = false;
     message_.body.clear();
+    this->body_limit(std::numeric_limits<std::uint64_t>::max());
   }
 
 protected:
@@ -40,10 +46,12 @@ protected:
     message_.status = static_cast<http::status>(status);
   }
 
-  void on_field_impl(http::field /*field*/, string_view name, string_view value,
+  void on_field_impl(http::field field, string_view name, string_view value,
                      error_code& /*error*/) override {
     if (boost::beast::iequals(name, "Mcp-Session-Id"))
       message_.session_id = value;
+    else if (field == http::field::content_type)
+      message_.is_event_stream = value.starts_with("text/event-stream");
   }
 
   std::size_t on_body_impl(string_view part, error_code& /*error*/) override {
@@ -67,7 +75,10 @@ private:
   http_message& message_;
 };
 
-} // namespace
+struct http_connection::open_stream {
+  http_message response;
+  message_parser<false> parser{response};
+};
 
 http_connection::http_connection(asio::ip::tcp::socket socket) : socket_{std::move(socket)} {
   socket_.set_option(asio::ip::tcp::no_delay{true});
@@ -82,6 +93,18 @@ asio::awaitable<void> http_connection::read_request(http_message& message) {
 asio::awaitable<void> http_connection::read_response(http_message& message) {
   message_parser<false> parser{message};
   co_await http::async_read(socket_, received_, parser, asio::use_awaitable);
+}
+
+asio::awaitable<void> http_connection::read_stream(std::string& body) {
+  if (!stream_)
+    stream_ = std::make_shared<open_stream>();
+  while (stream_->response.body.empty()) {
+    if (stream_->parser.is_done())
+      throw std::runtime_error{"the event stream has ended"};
+    co_await http::async_read_some(socket_, received_, stream_->parser, asio::use_awaitable);
+  }
+  body += stream_->response.body;
+  stream_->response.body.clear();
 }
 
 asio::awaitable<std::size_t> http_connection::write(std::string_view bytes) {

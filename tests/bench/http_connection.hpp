@@ -7,6 +7,7 @@
 #include <boost/beast/http/verb.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,7 @@ struct http_message {
   boost::beast::http::verb method = {};
   boost::beast::http::status status = {};
   std::string session_id;
+  bool is_event_stream = false;
   std::string body;
 };
 
@@ -30,11 +32,17 @@ public:
   boost::asio::awaitable<void> read_request(http_message& message);
   boost::asio::awaitable<void> read_response(http_message& message);
 
+  /// Reads a response that never ends, and appends at least one more byte of its body to `body`.
+  boost::asio::awaitable<void> read_stream(std::string& body);
+
   boost::asio::awaitable<std::size_t> write(std::string_view bytes);
 
 private:
+  struct open_stream;
+
   boost::asio::ip::tcp::socket socket_;
   boost::beast::flat_buffer received_;
+  std::shared_ptr<open_stream> stream_;
 };
 
 } // namespace fleetgate::bench

@@ -1,50 +1,46 @@
 #pragma once
 
-#include "tests/bench/era.hpp"
-#include "tests/bench/http_connection.hpp"
+#include "tests/bench/load_transport.hpp"
 
-#include <simdjson.h>
-
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace fleetgate::bench {
 
-/// What to call, at /mcp on a port of 127.0.0.1.
-struct load_target {
-  std::uint16_t port = 0;
-  era spoken = era::modern;
-  std::string token;
+/// What one call is.
+struct load_work {
   std::string tool = "echo";
+  std::size_t argument_bytes = 0;
+  std::size_t result_bytes = 0;
+  /// If not zero, a call reads all pages of the tool list. Gateways change names in many ways, so
+  /// each of these tools is known by `item` and its number, anywhere in its name.
+  std::size_t listed_tools = 0;
 };
 
-/// One MCP client, without I/O: it writes HTTP requests, and throws if an answer is wrong.
+/// One MCP client. It throws if an answer is wrong.
 class load_client {
 public:
-  explicit load_client(const load_target& target);
+  load_client(boost::asio::io_context& loop, const load_target& target, load_work work);
 
-  /// The legacy handshake, in order.
-  [[nodiscard]] std::string initialize() const;
-  void join_session(const http_message& response);
-  [[nodiscard]] std::string initialized() const;
-  static void check_accepted(const http_message& response);
-
-  /// A call whose message holds `id`, so that no other call's answer can pass for its own.
-  [[nodiscard]] std::string call(std::int64_t id) const;
-  void check_echo(std::int64_t id, const http_message& response);
+  boost::asio::awaitable<void> open();
+  boost::asio::awaitable<void> call();
+  boost::asio::awaitable<void> close() { return transport_.close(); }
 
 private:
-  [[nodiscard]] std::string post(std::string_view body) const;
-  [[nodiscard]] std::string call_body(std::int64_t id, std::string_view message) const;
-  [[nodiscard]] std::string message_of(std::int64_t id) const;
-  simdjson::dom::object result_of(std::int64_t id, const http_message& response);
+  boost::asio::awaitable<void> shake_hands();
+  boost::asio::awaitable<void> call_echo();
+  boost::asio::awaitable<void> list_tools();
+  [[nodiscard]] std::string echo_request(std::int64_t id, std::string_view message) const;
 
-  std::string headers_;
-  /// The members of a call's `params` that never change.
+  load_transport transport_;
+  era era_;
+  load_work work_;
+  /// The members of a request's `params`, and of a call's arguments, that never change.
   std::string fixed_parameters_;
+  std::string fixed_arguments_;
   std::string padding_;
-  simdjson::dom::parser parser_;
 };
 
 } // namespace fleetgate::bench

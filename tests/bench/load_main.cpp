@@ -1,4 +1,5 @@
 #include "tests/bench/era_option.hpp"
+#include "tests/bench/give_way_option.hpp"
 #include "tests/bench/load_run.hpp"
 
 #include <CLI/CLI.hpp>
@@ -16,13 +17,29 @@ namespace {
 using seconds = std::chrono::duration<double>;
 using microseconds = std::chrono::duration<double, std::micro>;
 
+void add_target_options(CLI::App& command, load_target& target) {
+  add_era_option(command, target.spoken);
+  command.add_option("--port", target.port, "The gateway's port of 127.0.0.1")->required();
+  command.add_option("--path", target.path, "Its MCP endpoint")->capture_default_str();
+  command.add_flag("--sse", target.uses_sse, "Use the old HTTP+SSE transport");
+  command.add_option("--token", target.token, "A bearer token");
+  command.add_option("--header", target.headers, "A further header, as NAME: VALUE");
+}
+
+void add_work_options(CLI::App& command, load_work& work) {
+  command.add_option("--tool", work.tool, "The name of the echo tool")->capture_default_str();
+  command.add_option("--argument-bytes", work.argument_bytes, "Filler to send with each call");
+  command.add_option("--result-bytes", work.result_bytes, "Filler to ask for with each call");
+  command.add_option("--list", work.listed_tools,
+                     "List all tools instead of calling one, and expect item0 up to this count");
+}
+
 void add_options(CLI::App& command, load_plan& plan) {
-  add_era_option(command, plan.target.spoken);
-  command.add_option("--port", plan.target.port, "The port of 127.0.0.1 that serves /mcp")
-      ->required();
-  command.add_option("--token", plan.target.token, "A bearer token");
-  command.add_option("--tool", plan.target.tool, "The name of the echo tool")
-      ->capture_default_str();
+  add_target_options(command, plan.target);
+  add_work_options(command, plan.work);
+  add_give_way_option(command);
+  command.add_option("--rate", plan.calls_per_second, "Calls a second, for an open loop")
+      ->check(CLI::PositiveNumber);
   command.add_option("--connections", plan.connections, "How many calls to keep open")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
@@ -32,7 +49,10 @@ void add_options(CLI::App& command, load_plan& plan) {
   command.add_option<seconds, double>("--seconds", plan.window, "Seconds to measure")
       ->check(CLI::PositiveNumber)
       ->default_str(fmt::to_string(plan.window.count()));
-  command.add_option("--pid", plan.metered_processes, "The processes to meter, added up")
+  command.add_option<seconds, double>("--patience", plan.patience, "Seconds for the last answers")
+      ->check(CLI::PositiveNumber)
+      ->default_str(fmt::to_string(plan.patience.count()));
+  command.add_option("--pid", plan.metered_processes, "The gateway to meter, and then its helpers")
       ->check(CLI::PositiveNumber)
       ->required();
 }
@@ -57,8 +77,7 @@ int main(int argument_count, char** arguments) try {
   using namespace fleetgate::bench;
 
   load_plan plan;
-  CLI::App command{"Calls an MCP echo tool in a closed loop, checks every answer, and reports the "
-                   "cost as JSON."};
+  CLI::App command{"Calls an MCP echo tool, checks every answer, and reports the cost as JSON."};
   add_options(command, plan);
   CLI11_PARSE(command, argument_count, arguments);
 

@@ -1,102 +1,112 @@
 #include "tests/bench/load_run.hpp"
 
-#include "tests/bench/http_connection.hpp"
 #include "tests/bench/process_meter.hpp"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <exception>
+#include <functional>
+#include <list>
 #include <stdexcept>
 #include <utility>
 
 namespace fleetgate::bench {
 namespace {
 
-namespace asio = boost::asio;
 using std::chrono::steady_clock;
+using span_of_time = std::chrono::duration<double>;
 
-/// How long the calls that are open at the end of the window may still take.
-constexpr std::chrono::seconds drain_timeout{5};
+steady_clock::duration ticks(span_of_time time) {
+  return std::chrono::round<steady_clock::duration>(time);
+}
 
-/// What the connections of one run share.
-struct tally {
-  bool stopping = false;
-  std::int64_t last_id = 0;
+/// What the clients share during the warm-up or the window.
+struct phase {
+  steady_clock::time_point next_due;
+  steady_clock::time_point end;
+  /// Between one call's time and the next one's, in an open loop.
+  std::optional<steady_clock::duration> gap;
   std::vector<std::chrono::nanoseconds> latencies;
 };
 
-asio::awaitable<void> open_session(http_connection& connection, load_client& client) {
-  http_message response;
-  const auto initialize = client.initialize();
-  co_await connection.write(initialize);
-  co_await connection.read_response(response);
-  client.join_session(response);
-
-  const auto initialized = client.initialized();
-  co_await connection.write(initialized);
-  co_await connection.read_response(response);
-  load_client::check_accepted(response);
+boost::asio::awaitable<void> keep_calling(load_client* client, phase* calls) {
+  boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor};
+  do {
+    auto due = steady_clock::now();
+    if (calls->gap) {
+      due = std::exchange(calls->next_due, calls->next_due + *calls->gap);
+      if (due >= calls->end)
+        break;
+      timer.expires_at(due);
+      co_await timer.async_wait(boost::asio::use_awaitable);
+    }
+    co_await client->call();
+    calls->latencies.push_back(steady_clock::now() - due);
+  } while (steady_clock::now() < calls->end);
 }
 
-asio::awaitable<void> keep_calling(asio::ip::tcp::socket socket, load_target target, tally& calls) {
-  const asio::ip::tcp::endpoint address{asio::ip::address_v4::loopback(), target.port};
-  co_await socket.async_connect(address, asio::use_awaitable);
-  http_connection connection{std::move(socket)};
-  load_client client{target};
-  if (target.spoken == era::legacy)
-    co_await open_session(connection, client);
-
-  http_message response;
-  while (!calls.stopping) {
-    const auto id = ++calls.last_id;
-    const auto request = client.call(id);
-    const auto sent = steady_clock::now();
-    co_await connection.write(request);
-    co_await connection.read_response(response);
-    calls.latencies.push_back(steady_clock::now() - sent);
-    client.check_echo(id, response);
-  }
-}
-
-/// Lets the failure of one connection leave the loop, and so end the run.
+/// Lets the failure of one client leave the loop, and so end the run.
 void rethrow(const std::exception_ptr& failure) {
   if (failure)
     std::rethrow_exception(failure);
 }
 
-load_result measure_window(asio::io_context& loop, const load_plan& plan, tally& calls) {
-  calls.latencies.clear();
-  const auto processor_time_before = processor_time(plan.metered_processes);
-  const auto start = steady_clock::now();
-  loop.run_for(std::chrono::round<steady_clock::duration>(plan.window));
-  return {.elapsed = steady_clock::now() - start,
-          .processor_time = processor_time(plan.metered_processes) - processor_time_before,
-          .resident_bytes = resident_bytes(plan.metered_processes),
-          .latencies = std::exchange(calls.latencies, {})};
-}
+/// The clients of one run. They go from phase to phase together, so no call lies across two.
+class crowd {
+public:
+  explicit crowd(const load_plan& plan) : plan_{plan} {
+    while (clients_.size() < plan.connections)
+      clients_.emplace_back(loop_, plan.target, plan.work);
+  }
+
+  /// Has each client do `task`, which should end within `time`.
+  void run(const std::function<boost::asio::awaitable<void>(load_client&)>& task,
+           span_of_time time = {}) {
+    for (auto& client : clients_)
+      boost::asio::co_spawn(loop_, task(client), rethrow);
+    loop_.restart();
+    loop_.run_for(ticks(time + plan_.patience));
+    if (!loop_.stopped())
+      throw std::runtime_error{"a request was never answered"};
+  }
+
+  /// Returns the latency of each call.
+  std::vector<std::chrono::nanoseconds> call_for(span_of_time time) {
+    const auto start = steady_clock::now();
+    phase calls{.next_due = start, .end = start + ticks(time)};
+    if (plan_.calls_per_second)
+      calls.gap = ticks(span_of_time{1 / *plan_.calls_per_second});
+    run([&](load_client& client) { return keep_calling(&client, &calls); }, time);
+    return std::move(calls.latencies);
+  }
+
+private:
+  const load_plan& plan_;
+  boost::asio::io_context loop_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE};
+  std::list<load_client> clients_;
+};
 
 } // namespace
 
 load_result run_load(const load_plan& plan) {
-  tally calls;
-  asio::io_context loop{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE};
-  for (std::size_t opened = 0; opened < plan.connections; ++opened)
-    asio::co_spawn(loop, keep_calling(asio::ip::tcp::socket{loop}, plan.target, calls), rethrow);
+  crowd clients{plan};
+  clients.run(&load_client::open);
+  if (plan.warm_up.count() > 0)
+    clients.call_for(plan.warm_up);
 
-  loop.run_for(std::chrono::round<steady_clock::duration>(plan.warm_up));
-  auto result = measure_window(loop, plan, calls);
+  const process_meter meter{plan.metered_processes};
+  const auto start = steady_clock::now();
+  auto latencies = clients.call_for(plan.window);
+  load_result result{.elapsed = steady_clock::now() - start,
+                     .processor_time = meter.processor_time(),
+                     .resident_bytes = meter.resident_bytes(),
+                     .latencies = std::move(latencies)};
 
-  // A lost call would otherwise show only as one connection fewer.
-  calls.stopping = true;
-  loop.run_for(drain_timeout);
-  if (!loop.stopped())
-    throw std::runtime_error{"a request was never answered"};
-  if (result.latencies.empty())
-    throw std::runtime_error{"no call ended in the measured window"};
+  clients.run(&load_client::close);
   std::ranges::sort(result.latencies);
   return result;
 }

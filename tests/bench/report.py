@@ -1,24 +1,8 @@
-"""Turns the samples of all rounds into a Markdown table."""
+"""Turns samples into Markdown."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from statistics import median
-
-from routes import BASELINE
-
-HEADING = """\
-| Route | Era | Connections | Calls/s | CPU µs a call (min–max) | CPU ÷ nginx | p50 µs | p99 µs \
-| Resident MB |
-| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |"""
-
-
-@dataclass(frozen=True)
-class Case:
-    """One row of the table."""
-
-    route: str
-    era: str
-    connections: int
 
 
 @dataclass(frozen=True)
@@ -33,27 +17,18 @@ class Sample:
     resident_bytes: int
 
 
-def table(samples: Mapping[Case, Sequence[Sample]]) -> str:
-    """Return a row of medians for each case."""
-    rows = [
-        _row(case, rounds, samples[replace(case, route=BASELINE)])
-        for case, rounds in samples.items()
-    ]
-    return "\n".join([HEADING, *rows])
+def figure(value: float) -> str:
+    """Write at least three digits that matter."""
+    decimals = sum(abs(value) < limit for limit in (9.995, 99.95))
+    return f"{value:,.{decimals}f}"
 
 
-def _row(case: Case, rounds: Sequence[Sample], baseline: Sequence[Sample]) -> str:
-    costs = [sample.cpu_microseconds_per_call for sample in rounds]
-    baseline_cost = median(sample.cpu_microseconds_per_call for sample in baseline)
-    cells = [
-        case.route,
-        case.era,
-        str(case.connections),
-        f"{median(sample.calls_per_second for sample in rounds):,.0f}",
-        f"{median(costs):.1f} ({min(costs):.1f}–{max(costs):.1f})",
-        f"{median(costs) / baseline_cost:.2f}",
-        f"{median(sample.p50_microseconds for sample in rounds):,.0f}",
-        f"{median(sample.p99_microseconds for sample in rounds):,.0f}",
-        f"{median(sample.resident_bytes for sample in rounds) / 1e6:.1f}",
-    ]
-    return f"| {' | '.join(cells)} |"
+def spread(values: Sequence[float]) -> str:
+    """Write the median, and after it the least and the most."""
+    return f"{figure(median(values))} ({figure(min(values))}–{figure(max(values))})"
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
+    """Align the first `labels` columns to the left, and the figures to the right."""
+    rule = ["---" if column < labels else "---:" for column in range(len(heading))]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (heading, rule, *rows))

@@ -1,8 +1,7 @@
-"""The routes that a call can take: a gateway on one core, and an echo server behind it."""
+"""The routes that the benchmark sets up itself: a gateway on one core, and echo servers behind."""
 
 import json
 import secrets
-import subprocess
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
@@ -10,17 +9,19 @@ from http import HTTPStatus
 from pathlib import Path
 from string import Template
 
-from processes import HOST, free_port, pinned, serving
+from echo_servers import GIVE_WAY, http_echo, http_entry, stdio_entry, tool_list
+from processes import HOST, free_port, output_of, pinned, serving
 from provider import issuing
+from rig import Rig
 
-
-@dataclass(frozen=True)
-class Rig:
-    """Where the programs are, and where they run."""
-
-    build: Path
-    gateway_core: int
-    load_core: int
+# Every call passes a profile's rules and its rate limit, as it would in use.
+PROFILE = {
+    "allow": [*(f"server{number}__*" for number in range(48)), "bench__*", "large__*"],
+    "deny": [f"*__delete{number}" for number in range(50)],
+    "calls_per_minute": 100_000_000,
+    "groups": ["bench"],
+    "role": "admin",
+}
 
 
 @dataclass(frozen=True)
@@ -31,92 +32,100 @@ class Gateway:
     port: int
     token: str
     tool: str
+    path: str = "/mcp"
+    headers: Sequence[str] = ()
+    # The way to a second echo server, so that no small call waits there for a large one.
+    large: "Gateway | None" = None
+
+
+@contextmanager
+def direct_to_http(rig: Rig, era: str, _folder: Path) -> Iterator[Gateway]:
+    """Run the echo servers alone, to show what part of a latency no gateway has added."""
+    with http_echo(rig, era) as small, http_echo(rig, era, GIVE_WAY) as large:
+        yield Gateway(*small, "", "echo", large=Gateway(*large, "", "echo"))
 
 
 @contextmanager
 def nginx_to_http(rig: Rig, era: str, folder: Path) -> Iterator[Gateway]:
     """Run nginx, which reads no JSON and so sets the floor."""
-    with _http_echo(rig, era) as echo_port:
+    with http_echo(rig, era) as small, http_echo(rig, era, GIVE_WAY) as large:
         port = free_port()
         template = Template(Path(__file__).with_name("nginx.conf").read_text())
-        (folder / "nginx.conf").write_text(template.substitute(port=port, echo_port=echo_port))
+        settings = template.substitute(port=port, echo_port=small.port, large_port=large.port)
+        (folder / "nginx.conf").write_text(settings)
         command = pinned(
             rig.gateway_core, ["nginx", "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
         )
         with serving(command, port, "/mcp", HTTPStatus.METHOD_NOT_ALLOWED) as master:
-            worker = int(subprocess.check_output(["pgrep", "--parent", str(master)]))
+            worker = int(output_of(["pgrep", "--parent", str(master)]))
             # Nothing checks this token. It gives nginx the same headers to read.
-            yield Gateway(worker, port, secrets.token_urlsafe(), "echo")
+            gateway = Gateway(worker, port, secrets.token_urlsafe(), "echo")
+            yield replace(gateway, large=replace(gateway, path="/large"))
 
 
 @contextmanager
 def fleetgate_to_http(rig: Rig, era: str, folder: Path) -> Iterator[Gateway]:
-    """Run Fleetgate with a remote child."""
+    """Run Fleetgate with remote children."""
     with (
-        _http_echo(rig, era) as echo_port,
-        _fleetgate(rig, {"url": f"http://{HOST}:{echo_port}/mcp"}, folder) as gateway,
+        http_echo(rig, era) as small,
+        http_echo(rig, era, GIVE_WAY) as large,
+        _fleetgate(
+            rig, {"bench": http_entry(small), "large": http_entry(large)}, folder
+        ) as gateway,
     ):
         yield gateway
 
 
-def fleetgate_to_stdio(rig: Rig, era: str, folder: Path) -> AbstractContextManager[Gateway]:
-    """Run Fleetgate with a child process, which must not inherit the gateway's core."""
-    command, *arguments = _echo_command(rig, era, "--stdio")
-    return _fleetgate(rig, {"command": command, "args": arguments}, folder)
+def fleetgate_to_stdio(
+    rig: Rig, era: str, folder: Path, options: Sequence[str] = ()
+) -> AbstractContextManager[Gateway]:
+    """Run Fleetgate with child processes."""
+    servers = {"bench": stdio_entry(rig, era), "large": stdio_entry(rig, era, GIVE_WAY)}
+    return _fleetgate(rig, servers, folder, options)
 
 
 @contextmanager
 def fleetgate_for_a_team(rig: Rig, era: str, folder: Path) -> Iterator[Gateway]:
-    """The same, for a caller with a JWT and a profile of 100 rules and a rate limit."""
-    command, *arguments = _echo_command(rig, era, "--stdio")
-    profile = {
-        "allow": [*(f"server{number}__*" for number in range(49)), "bench__*"],
-        "deny": [f"*__delete{number}" for number in range(50)],
-        "calls_per_minute": 100_000_000,
-        "groups": ["bench"],
-    }
+    """The same, for a caller with a JWT."""
     with issuing(folder, {"sub": "bench", "aud": "bench", "groups": ["bench"]}) as (issuer, token):
-        entry = {"command": command, "args": arguments}
         options = ["--oidc-issuer", issuer, "--oidc-audience", "bench"]
-        with _fleetgate(rig, entry, folder, {"team": profile}, options) as gateway:
+        with fleetgate_to_stdio(rig, era, folder, options) as gateway:
             yield replace(gateway, token=token)
 
 
-BASELINE = "nginx → HTTP"
+@contextmanager
+def fleetgate_to_catalog(rig: Rig, era: str, folder: Path) -> Iterator[Gateway]:
+    """Run Fleetgate with one child that has all of a catalog's tools, and have it list them."""
+    with (
+        http_echo(rig, era, tool_list(rig, folder)) as echo,
+        _fleetgate(rig, {"bench": http_entry(echo)}, folder, ["--tools", "all"]) as gateway,
+    ):
+        yield gateway
+
+
 ROUTES: dict[str, Callable[[Rig, str, Path], AbstractContextManager[Gateway]]] = {
-    BASELINE: nginx_to_http,
+    "direct → HTTP": direct_to_http,
+    "nginx → HTTP": nginx_to_http,
     "Fleetgate → HTTP": fleetgate_to_http,
     "Fleetgate → stdio": fleetgate_to_stdio,
-    "Fleetgate → stdio, JWT": fleetgate_for_a_team,
+    "Fleetgate with a JWT → stdio": fleetgate_for_a_team,
+    "Fleetgate → catalog": fleetgate_to_catalog,
 }
-
-
-def _echo_command(rig: Rig, era: str, transport: str) -> list[str]:
-    return pinned(rig.load_core, [str(rig.build / "fleetgate_echo"), f"--era={era}", transport])
-
-
-@contextmanager
-def _http_echo(rig: Rig, era: str) -> Iterator[int]:
-    port = free_port()
-    command = _echo_command(rig, era, f"--port={port}")
-    with serving(command, port, "/mcp", HTTPStatus.METHOD_NOT_ALLOWED):
-        yield port
 
 
 @contextmanager
 def _fleetgate(
-    rig: Rig,
-    entry: Mapping[str, object],
-    folder: Path,
-    profiles: Mapping[str, object] | None = None,
-    more_options: Sequence[str] = (),
+    rig: Rig, servers: Mapping[str, object], folder: Path, more_options: Sequence[str] = ()
 ) -> Iterator[Gateway]:
     port = free_port()
-    data = folder / "data"
-    servers = folder / "servers.json"
-    servers.write_text(json.dumps({"mcpServers": {"bench": entry}, "profiles": profiles}))
-    options = ["--data-dir", str(data), "--listen", f"{HOST}:{port}", "--import", str(servers)]
-    options += more_options
-    command = pinned(rig.gateway_core, [str(rig.build / "fleetgate"), "serve", *options])
+    fleet = folder / "servers.json"
+    fleet.write_text(json.dumps({"mcpServers": servers, "profiles": {"team": PROFILE}}))
+    data = f"--data-dir={folder / 'data'}"
+    options = [data, f"--listen={HOST}:{port}", f"--import={fleet}", *more_options]
+    command = pinned(rig.gateway_core, [str(rig.fleetgate), "serve", *options])
     with serving(command, port, "/readyz", HTTPStatus.OK) as process_id:
-        yield Gateway(process_id, port, (data / "owner.token").read_text().strip(), "bench__echo")
+        created = output_of(
+            [str(rig.fleetgate), "token", "create", "bench", "--profile=team", data]
+        )
+        gateway = Gateway(process_id, port, created.splitlines()[0], "bench__echo")
+        yield replace(gateway, large=replace(gateway, tool="large__echo"))
