@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
-from processes import HOST
+from processes import HOST, BenchmarkError
 
 Json = dict[str, Any]
 
@@ -55,3 +56,17 @@ def serving_catalog(servers: Sequence[Json]) -> Iterator[str]:
             yield f"http://{HOST}:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def catalog_fleet(catalog: Path | None, copies: int) -> Iterator[Json]:
+    """Serve a catalog file, and yield the entries of a fleet that has each server so many times."""
+    if not catalog:
+        raise BenchmarkError("this part needs --catalog")
+    servers = json.loads(catalog.read_bytes())["servers"]
+    with serving_catalog(servers) as url:
+        yield {
+            server["name"] + (f" {number}" if number else ""): {"url": f"{url}/{index}"}
+            for number in range(copies)
+            for index, server in enumerate(servers)
+        }
