@@ -18,15 +18,18 @@ namespace json = boost::json;
 /// Text that is JSON just if `input` is, without the two things that RFC 8259 allows and Boost.JSON
 /// refuses: lone surrogates and huge exponents.
 std::string within_boosts_limits(std::string_view input) {
-  // An escape needs four.
-  constexpr std::size_t most_digits = 5;
   std::string text;
-  std::size_t digits = 0;
+  bool is_in_exponent = false;
   for (const char character : input) {
-    digits = character >= '0' && character <= '9' ? digits + 1 : 0;
-    const bool begins_surrogate = (character == 'd' || character == 'D') && text.ends_with("\\u");
-    if (digits <= most_digits)
-      text += begins_surrogate ? 'c' : character;
+    const bool is_digit = character >= '0' && character <= '9';
+    if (is_digit && is_in_exponent)
+      text += '0';
+    else if ((character == 'd' || character == 'D') && text.ends_with("\\u"))
+      text += 'c';
+    else
+      text += character;
+    is_in_exponent = character == 'e' || character == 'E' ||
+                     (is_in_exponent && (is_digit || character == '+' || character == '-'));
   }
   return text;
 }
