@@ -11,9 +11,23 @@ from features_clients import Client, HttpClient, Rest, StdioClient, require
 from features_meter import Meter, Timing, Trial
 from features_node import Node, running
 from features_server import entry
+from routes import PROFILE
 
 LISTED = 300
 QUERY = "read the contents of a file"
+# Each has a feature, its interface, its path, and a part of a right answer.
+PAGES = (
+    ("Servers", "REST", "/api/servers", '"ready"'),
+    ("Servers", "dashboard", "/api/servers?tools=true", '"tool_names"'),
+    ("A page of tools", "dashboard", "/api/tools", '"inputSchema"'),
+    ("Search", "REST", f"/api/tools?query={QUERY.replace(' ', '%20')}", '"inputSchema"'),
+    ("Widgets", "dashboard", "/api/widgets", '"widgets"'),
+    ("Plots", "dashboard", "/api/stats", '"servers"'),
+    ("A page of the graph", "dashboard", "/graph", '"instance:'),
+    ("Actors", "dashboard", "/api/actors", '"supervisor"'),
+    ("Metrics", "REST", "/metrics", "fleetgate_server_state"),
+    ("Export", "REST", "/api/export", '"mcpServers"'),
+)
 
 
 def catalog(trial: Trial) -> Iterator[Timing]:
@@ -22,6 +36,7 @@ def catalog(trial: Trial) -> Iterator[Timing]:
         size = f"{len(servers):,} servers"
         yield from _changes(node, size, servers)
         yield from _reports(node, size)
+        yield from _for_a_viewer(node, size)
         yield from _over_mcp(Meter(node, size, "HTTP"), HttpClient(node, "legacy", "all"))
         with closing(StdioClient(node, "legacy", "all")) as client:
             yield from _over_mcp(Meter(node, size, "stdio", [client.process.pid]), client)
@@ -55,18 +70,7 @@ def _changes(node: Node, size: str, servers: Json) -> Iterator[Timing]:
 
 def _reports(node: Node, size: str) -> Iterator[Timing]:
     rest = Rest(node)
-    for feature, interface, path, expect in (
-        ("Servers", "REST", "/api/servers", '"ready"'),
-        ("Servers", "dashboard", "/api/servers?tools=true", '"tool_names"'),
-        ("A page of tools", "dashboard", "/api/tools", '"inputSchema"'),
-        ("Search", "REST", f"/api/tools?query={QUERY.replace(' ', '%20')}", '"inputSchema"'),
-        ("Widgets", "dashboard", "/api/widgets", '"widgets"'),
-        ("Plots", "dashboard", "/api/stats", '"servers"'),
-        ("A page of the graph", "dashboard", "/graph", '"instance:'),
-        ("Actors", "dashboard", "/api/actors", '"supervisor"'),
-        ("Metrics", "REST", "/metrics", "fleetgate_server_state"),
-        ("Export", "REST", "/api/export", '"mcpServers"'),
-    ):
+    for feature, interface, path, expect in PAGES:
         yield Meter(node, size, interface).often(feature, partial(rest.get, path, expect))
     for feature, arguments, expect in (
         ("Servers", ["servers"], "ready"),
@@ -75,6 +79,18 @@ def _reports(node: Node, size: str) -> Iterator[Timing]:
         ("Export", ["export"], '"mcpServers"'),
     ):
         yield Meter(node, size, "CLI").often(feature, partial(node.run, *arguments, expect=expect))
+
+
+def _for_a_viewer(node: Node, size: str) -> Iterator[Timing]:
+    """What anyone but an admin is shown must pass a profile's rules."""
+    profiles = {"viewer": PROFILE | {"allow": ["*"], "role": "viewer"}}
+    (file := node.data / "profiles.json").write_text(json.dumps({"profiles": profiles}))
+    node.run("import", str(file))
+    rest = Rest(node, node.run("token", "create", "viewer", "--profile=viewer").splitlines()[0])
+    for feature, interface, path, expect in PAGES:
+        if feature in {"Servers", "Plots", "Metrics"}:
+            page = partial(rest.get, path, expect)
+            yield Meter(node, size, f"{interface}, as a viewer").often(feature, page)
 
 
 def _over_mcp(meter: Meter, client: Client) -> Iterator[Timing]:

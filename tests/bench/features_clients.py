@@ -41,13 +41,13 @@ def events(stream: HTTPResponse) -> Iterator[Json]:
 
 
 class Rest:
-    """One connection, as the owner."""
+    """One connection, with a token or as the owner."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, token: str = "") -> None:
         """Connect at the first request."""
         self.connection = node.connect()
         self._headers = {
-            "Authorization": f"Bearer {node.token}",
+            "Authorization": f"Bearer {token or node.token}",
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
         }
