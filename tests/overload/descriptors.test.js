@@ -9,10 +9,10 @@ import { usageOf } from './support/usage.js';
 const descriptors = 256;
 
 /** The server `late` has no process until it is called. */
-function begin(trial) {
+function begin(trial, options) {
   const late = scripted(trial.box, 'late');
   const slow = scripted(trial.box, 'slow', { tools: ['sleep'] });
-  return trial.begin({ late, slow }, { descriptors });
+  return trial.begin({ late, slow }, { descriptors, ...options });
 }
 
 async function assertStartsChild({ client }) {
@@ -28,19 +28,26 @@ async function assertAuditIsWhole(node) {
   assert.equal((await node.http('GET', '/api/audit')).json.lost, 0);
 }
 
-test('strangers who want 5 times the descriptors shut out no client, child or record', async (t) => {
-  const trial = new Trial(t, { capMib: 100 });
-  const node = await begin(trial);
-  const strangers = await RawClient.crowd(trial.box, 5 * descriptors, () => 'POST /mcp HT');
-  const turnedAway = () => strangers.filter(({ isClosed }) => isClosed);
-  await trial.until('the excess is closed', () => turnedAway().length >= 4 * descriptors);
-  await trial.servesBystander();
+for (const [stage, opening, tls] of [
+  ['head', 'POST /mcp HT', false],
+  ['TLS handshake', '\x16\x03\x01', true],
+])
+  test(`strangers who stall in their ${stage} shut out no client, child or record`, async (t) => {
+    const trial = new Trial(t, { capMib: 100 });
+    const node = await begin(trial, { tls });
+    // While they come, a new connection of the bystander's looks like one of theirs.
+    await trial.withoutRoom(async () => {
+      const strangers = await RawClient.crowd(trial.box, 5 * descriptors, () => opening);
+      const turnedAway = () => strangers.filter(({ isClosed }) => isClosed);
+      await trial.until('the excess is closed', () => turnedAway().length >= 4 * descriptors);
+    });
+    await trial.servesBystander();
 
-  await assertStartsChild(trial);
-  await assertStoresChange(node);
-  await assertAuditIsWhole(node);
-  await trial.end();
-});
+    await assertStartsChild(trial);
+    await assertStoresChange(node);
+    await assertAuditIsWhole(node);
+    await trial.end();
+  });
 
 test('while callers hold all connections, more are refused, and children still start', async (t) => {
   const trial = new Trial(t, { capMib: 100 });

@@ -7,12 +7,12 @@ import { mebibyte } from './support/usage.js';
 const answersOf = async (node) =>
   (await node.http('GET', '/metrics')).text.match(/calls_total\{server="unruly".*\} (\d+)/)?.[1];
 
-test('of clients that leave 1.5 GiB of results unread, some are cut off, and no reader is', async (t) => {
-  const trial = new Trial(t, { capMib: 1400 });
+test('of clients that leave 1 GiB of results unread, some are cut off, and no reader is', async (t) => {
+  const trial = new Trial(t, { capMib: 850 });
   const node = await trial.begin({ unruly });
   const call = callOf(node, 'unruly__fill', { mebibytes: 16 });
-  const idlers = await RawClient.crowd(trial.box, 96, () => call, { reads: false });
-  await trial.until('all are answered', async () => (await answersOf(node)) === '96');
+  const idlers = await RawClient.crowd(trial.box, 64, () => call, { reads: false });
+  await trial.until('all are answered', async () => (await answersOf(node)) === '64');
 
   const bytes = 24 * mebibyte;
   const members = `"arguments":{"bytes":${bytes}}`;

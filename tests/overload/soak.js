@@ -2,12 +2,14 @@
 //
 // Keeps a node at light and varied work, and fails if what it holds grows.
 import assert from 'node:assert/strict';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import process from 'node:process';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Sandbox } from '../e2e/support/sandbox.js';
 import { Routine } from './support/routine.js';
-import { median, usageOf } from './support/usage.js';
+import { mebibyte, median, usageOf } from './support/usage.js';
 
 const minutes = Number(process.argv[2] ?? 30);
 const parts = 5;
@@ -22,8 +24,16 @@ const periods = {
   changeAndQueryGraph: 3000,
 };
 
-/** How far a median may rise after the first part, in which caches and buffers fill. */
-const allowances = { resident: 3, descriptors: 4, threads: 2, actors: 3 };
+/**
+ * How far a median may rise after the first part, in which caches fill. The stores' write buffers
+ * take longer than the run to fill, so `unbuffered` is the anonymous memory without them. It may
+ * rise by one more buffer, which takes the writes while a full one goes to disk.
+ */
+const allowances = { unbuffered: 4, descriptors: 4, threads: 2, actors: 3 };
+const shown = ['resident', 'anonymous', 'buffers', ...Object.keys(allowances)];
+
+/** The most that each store's write buffer has held, in MiB. */
+const fullest = { store: 0, audit: 0, graph: 0 };
 
 /** Gives the outcome of each turn. */
 async function repeat(work, periodMs, end) {
@@ -33,9 +43,20 @@ async function repeat(work, periodMs, end) {
   return outcomes;
 }
 
-async function sample(node) {
+/** RocksDB's newest log has what its write buffer has. */
+function bufferedIn(directory) {
+  const logs = readdirSync(directory).filter((name) => name.endsWith('.log'));
+  const newest = statSync(join(directory, logs.sort().at(-1)), { throwIfNoEntry: false });
+  return (newest?.size ?? 0) / mebibyte;
+}
+
+async function sample({ node, data }) {
   const { actors } = (await node.http('GET', '/api/actors')).json;
-  return { ...usageOf(node.pid), actors: actors.length };
+  for (const [store, most] of Object.entries(fullest))
+    fullest[store] = Math.max(most, bufferedIn(join(data, store)));
+  const buffers = Object.values(fullest).reduce((sum, size) => sum + size);
+  const usage = usageOf(node.pid);
+  return { ...usage, buffers, unbuffered: usage.anonymous - buffers, actors: actors.length };
 }
 
 function mediansByPart(samples, measure) {
@@ -54,14 +75,14 @@ test(`memory, descriptors, threads and actors stay flat for ${minutes} minutes`,
     t.diagnostic(`${chore}: ${length} times`);
   });
   // The odd period keeps the samples from always meeting a chore at the same point.
-  const [samples] = await Promise.all([repeat(() => sample(routine.node), 1370, end), ...chores]);
+  const [samples] = await Promise.all([repeat(() => sample(routine.box), 1370, end), ...chores]);
 
   const grown = [];
-  for (const [measure, allowance] of Object.entries(allowances)) {
+  for (const measure of shown) {
     const medians = mediansByPart(samples, measure);
     const cells = medians.map((value) => String(Math.round(value * 10) / 10).padStart(7));
     t.diagnostic(`${measure.padEnd(12)}${cells.join('')}`);
-    if (medians.at(-1) - medians[1] > allowance) grown.push(measure);
+    if (medians.at(-1) - medians[1] > (allowances[measure] ?? Infinity)) grown.push(measure);
   }
   assert.deepEqual(grown, [], 'these grew from the second fifth of the run to the last');
 });

@@ -23,7 +23,7 @@ test('1,000 heads that never end take little, and those that pass the limit are 
 });
 
 test('of 64 large bodies that never end, most are refused, and the room comes back', async (t) => {
-  const trial = new Trial(t, { capMib: 600 });
+  const trial = new Trial(t, { capMib: 500 });
   const node = await trial.begin();
   const head = headOf(node, 30 * mebibyte + 1);
   const unfinished = Buffer.concat([Buffer.from(head), Buffer.alloc(30 * mebibyte, ' ')]);

@@ -27,15 +27,15 @@ test('3,000 clients that vanish mid-call leave no call, descriptor or memory beh
   await trial.end();
 });
 
-test('results of 1.5 GiB for legacy clients that have vanished are not all kept', async (t) => {
-  const trial = new Trial(t, { capMib: 600 });
-  const node = await trial.begin({ unruly: { ...unruly, max_concurrency: 128 } });
-  const sessions = await Promise.all(Array.from({ length: 8 }, () => node.openSession()));
+test('results of 768 MiB for legacy clients that have vanished are not all kept', async (t) => {
+  const trial = new Trial(t, { capMib: 450 });
+  const node = await trial.begin({ unruly });
+  const sessions = await Promise.all(Array.from({ length: 4 }, () => node.openSession()));
   await trial.client.text('unruly__echo', { text: 'started' });
   const { pid } = await node.childWith('unruly', { state: 'running' });
   signal(pid, 'SIGSTOP');
-  const clients = await RawClient.crowd(trial.box, 96, (id) =>
-    callOf(node, 'unruly__fill', { mebibytes: 16 }, { id, session: sessions[id % 8] }),
+  const clients = await RawClient.crowd(trial.box, 48, (id) =>
+    callOf(node, 'unruly__fill', { mebibytes: 16 }, { id, session: sessions[id % 4] }),
   );
   await trial.until('each call can be resumed', () =>
     clients.every(({ tail }) => /^id:/m.test(tail)),

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { certificate } from '../../e2e/support/certificates.js';
 import { connect } from '../../e2e/support/clients.js';
 import { signal } from '../../e2e/support/processes.js';
 import { fleetgate, repository, Sandbox } from '../../e2e/support/sandbox.js';
@@ -33,13 +34,20 @@ export class Trial {
     this.box = new Sandbox(test);
   }
 
-  /** Starts the node with these further servers, and with at most this many `descriptors`. */
-  async begin(servers = {}, { descriptors } = {}) {
+  /** Starts the node with these further servers, at most so many `descriptors`, and perhaps `tls`. */
+  async begin(servers = {}, { descriptors, tls } = {}) {
     const { box } = this;
     const limits = descriptors ? [`--nofile=${descriptors}`] : [];
     writeLauncher(box, 'limited', { command: 'prlimit', args: [...limits, '--', fleetgate] });
     const sound = scripted(box, 'sound', { tools: ['echo', 'fill', 'measure'] });
-    const node = await box.serve({ sound, ...servers }, { command: box.path('limited') });
+    const fleet = { sound, ...servers };
+    const identity = tls && (await certificate(box, 'node', { subject: 'IP:127.0.0.1' }));
+    const args = tls ? ['--tls-cert', identity.file, '--tls-key', identity.keyFile] : [];
+    const node = await box.listen(['--import', box.writeFleet(fleet), ...args], {
+      command: box.path('limited'),
+    });
+    if (tls) node.ca = identity.tls.cert;
+    for (const name of Object.keys(fleet)) await node.probed(name);
     this.client = await connect(box, { over: 'stdio' });
     await this.#callOnce();
     this.#callsMs = [];

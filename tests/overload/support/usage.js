@@ -8,6 +8,7 @@ export function usageOf(pid) {
   const field = (name) => Number(status.match(new RegExp(`^${name}:\\s*(\\d+)`, 'm'))[1]);
   return {
     resident: field('VmRSS') / 1024,
+    anonymous: field('RssAnon') / 1024,
     peak: field('VmHWM') / 1024,
     descriptors: readdirSync(`/proc/${pid}/fd`).length,
     threads: field('Threads'),
