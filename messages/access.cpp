@@ -56,8 +56,16 @@ struct rule {
   /// A public name may be bare or end in a hash, so PREFIX__NAME counts too.
   [[nodiscard]] bool names(const registration& server, family which, const component& part) const {
     const auto own_kind = which == family::tools ? rule_kind::tool : rule_kind::prompt;
-    return (kind == rule_kind::any || kind == own_kind) &&
-           (glob_matches(glob, part.public_name) || glob_matches(glob, stem_of(server) + part.key));
+    if (kind != rule_kind::any && kind != own_kind)
+      return false;
+    return glob_matches(glob, part.public_name) ||
+           (may_end_in(part.key) && glob_matches(glob, stem_of(server) + part.key));
+  }
+
+  /// Spares most rules the making of a name.
+  [[nodiscard]] bool may_end_in(std::string_view key) const {
+    const auto fixed = glob.substr(glob.rfind('*') + 1);
+    return fixed.ends_with(key) || key.ends_with(fixed);
   }
 
   static std::string stem_of(const registration& server) {

@@ -4,11 +4,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace fleetgate {
 
 bytes::bytes(std::string text) {
   const auto owner = std::make_shared<const std::string>(std::move(text));
   *this = bytes{owner, *owner};
+}
+
+void append_arriving(std::string& message, std::string_view piece, std::size_t most_bytes) {
+  if (message.size() + piece.size() > std::max(message.capacity(), limits::large_message_bytes))
+    message.reserve(most_bytes);
+  message += piece;
 }
 
 splice& splice::operator<<(const bytes& payload) {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 namespace fleetgate {
 
@@ -33,23 +32,24 @@ std::string to_hex(std::string_view data) {
 }
 
 std::string to_base64(std::string_view data) {
-  std::vector<unsigned char> text((4 * ((data.size() + 2) / 3)) + 1);
-  const int length =
-      EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(data.data()),
-                      static_cast<int>(data.size()));
-  return {text.begin(), text.begin() + length};
+  // OpenSSL also writes the NUL that every string has room for.
+  std::string text(4 * ((data.size() + 2) / 3), '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(data.data()),
+                  static_cast<int>(data.size()));
+  return text;
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
-  std::vector<unsigned char> buffer(text.size());
-  const int length =
-      EVP_DecodeBlock(buffer.data(), reinterpret_cast<const unsigned char*>(text.data()),
-                      static_cast<int>(text.size()));
+  std::string data(text.size(), '\0');
+  const int length = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(data.data()),
+                                     reinterpret_cast<const unsigned char*>(text.data()),
+                                     static_cast<int>(text.size()));
   // OpenSSL counts padding as data, and lets some malformed texts through.
   const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
   if (length < padding)
     return std::nullopt;
-  std::string data{buffer.begin(), buffer.begin() + length - padding};
+  data.resize(static_cast<std::size_t>(length - padding));
   return to_base64(data) == text ? std::optional{std::move(data)} : std::nullopt;
 }
 

@@ -22,6 +22,14 @@ inline constexpr std::size_t json_depth = 512;
 inline constexpr std::size_t batch_messages = 1000;
 /// Below this, copying a payload is cheaper than sharing it.
 inline constexpr std::size_t copied_payload_bytes = 4 * kibibyte;
+/// Nearly every message is small. The limit on connections bounds what these hold.
+inline constexpr std::size_t small_message_bytes = 64 * kibibyte;
+/// Checking or copying a larger one would hold the served loop for more than a millisecond.
+inline constexpr std::size_t large_message_bytes = 2 * mebibyte;
+/// What all requests that are still arriving may hold, and all answers of remote servers: eight and
+/// four of full size.
+inline constexpr std::size_t arriving_request_bytes = 8 * request_bytes;
+inline constexpr std::size_t arriving_result_bytes = 4 * result_bytes;
 
 // -- Connections ----------------------------------------------------------------------------------
 
@@ -38,7 +46,10 @@ inline constexpr std::size_t connection_backlog_bytes = 2 * result_bytes;
 /// The same for a client that goes on sending requests.
 inline constexpr std::size_t pipelined_backlog_bytes = 4 * mebibyte;
 /// The same for all peers together.
-inline constexpr std::size_t node_backlog_bytes = 1024 * mebibyte;
+inline constexpr std::size_t node_backlog_bytes = 2 * connection_backlog_bytes;
+/// When all connections are taken, how long a new one has to show its token: a TLS handshake and a
+/// request from across a continent.
+inline constexpr milliseconds stranger_grace{250};
 /// Under the 5 s after which Node and uvicorn close an idle connection. A call written into that
 /// close could not be sent again, as it may have been delivered.
 inline constexpr seconds pooled_connection_idle{4};
@@ -61,6 +72,8 @@ inline constexpr seconds session_idle{8 * 3600};
 /// Beyond this, a new HTTP session ends the one that has been idle longest, so that abandoned ones
 /// cannot lock clients out.
 inline constexpr std::size_t http_sessions = 16'000;
+/// So many end at once, as finding them takes a look at all.
+inline constexpr std::size_t evicted_sessions = 128;
 /// All stateless clients of one principal share a session, so this is far above one client's use.
 inline constexpr std::size_t open_requests = 16'384;
 /// A client answers `roots/list` without asking its user.
@@ -98,6 +111,8 @@ inline constexpr std::size_t kept_event_bytes = mebibyte;
 /// Ended streams that a session keeps, and for how long. Clients resume within seconds.
 inline constexpr std::size_t kept_streams = 64;
 inline constexpr seconds kept_stream_time{120};
+/// What they hold together, beside the newest.
+inline constexpr std::size_t kept_stream_bytes = 16 * mebibyte;
 
 // -- Search and loading ---------------------------------------------------------------------------
 
@@ -383,6 +398,11 @@ inline constexpr std::size_t unread_trace_bytes = 16 * mebibyte;
 
 /// Starting a server takes a core, so a large import must not start them all at once.
 inline constexpr std::size_t concurrent_probes = 8;
+/// A commit costs in proportion to the whole catalog. While probes queue, their lists gather for
+/// this long, and as long again for each thousand servers.
+inline constexpr milliseconds probe_gathering{250};
+/// Limited viewers whose part of the catalog is kept, since dashboards and scrapers ask again.
+inline constexpr std::size_t kept_viewers = 16;
 /// A probe that has taken this long stops counting towards the above, so that hung servers cannot
 /// keep the others waiting.
 inline constexpr seconds probe_turn{3};

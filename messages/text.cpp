@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include <strings.h>
+
 namespace fleetgate {
 
 bool is_header_name(std::string_view text) {
@@ -57,10 +59,8 @@ std::string shell_word(std::string_view text) {
 }
 
 bool equals_ignoring_case(std::string_view left, std::string_view right) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  };
-  return left == right || std::ranges::equal(left, right, {}, lower, lower);
+  return left.size() == right.size() &&
+         (left.empty() || strncasecmp(left.begin(), right.begin(), left.size()) == 0);
 }
 
 bool is_within(std::string_view path, std::string_view directory) {

@@ -7,6 +7,7 @@
 #include "adapters/history/historian.hpp"
 #include "adapters/inspection/inspector.hpp"
 #include "adapters/inspection/log_book.hpp"
+#include "adapters/io/backlog.hpp"
 #include "adapters/links/connector.hpp"
 #include "adapters/search/finder.hpp"
 #include "adapters/server/gate.hpp"
@@ -53,7 +54,8 @@ private:
   void exit_when_sent(milliseconds patience) {
     constexpr milliseconds pause{20};
     after(io_, pause, [this, alive = self(), left = patience - pause] {
-      if ((channel::total_backlog > 0 || traces_.is_busy() || is_busy_()) && left > milliseconds{})
+      if ((backlog_account::total() > 0 || traces_.is_busy() || is_busy_()) &&
+          left > milliseconds{})
         return exit_when_sent(left);
       spdlog::info("stopped");
       std::quick_exit(0);
@@ -84,7 +86,7 @@ std::optional<failure> prepare(serve_order& order) {
   if (auto problem = settings.oidc.issuer.empty() ? std::nullopt : check_provider(settings.oidc))
     return problem;
   begin_logging(settings.log_format == "json");
-  raise_descriptor_limit();
+
   return std::nullopt;
 }
 
@@ -105,8 +107,9 @@ std::optional<failure> check_exposure(const node_settings& settings, const tcp_l
 
 class node {
 public:
-  node(serve_order order, node_files files, bool can_confine)
-    : order_(std::move(order)), files_(std::move(files)), can_confine_(can_confine) {}
+  node(serve_order order, node_files files, bool can_confine, std::size_t descriptors)
+    : order_(std::move(order)), files_(std::move(files)), can_confine_(can_confine),
+      seats_(descriptors) {}
 
   failure run() {
     const auto origins = origin_policy::make(order_.settings.public_url);
@@ -163,7 +166,8 @@ private:
 
   std::optional<failure> listen() {
     const auto& settings = order_.settings;
-    auto tcp = listen_on_tcp(served_.io(), settings.listen, {settings.tls_cert, settings.tls_key});
+    auto tcp =
+        listen_on_tcp(served_.io(), settings.listen, {settings.tls_cert, settings.tls_key}, seats_);
     // A client that starts a node needs only the socket.
     if (!tcp && !order_.detached)
       return tcp.error();
@@ -272,6 +276,7 @@ private:
   serve_order order_;
   node_files files_;
   bool can_confine_;
+  seating seats_;
   actor_host actors_;
   trace::recorder traces_;
   event_loop served_{actors_.system(), &traces_};
@@ -295,11 +300,12 @@ private:
 failure run_node(serve_order order) {
   if (auto problem = prepare(order))
     return *problem;
+  const auto descriptors = raise_descriptor_limit();
   const bool confines = can_confine();
   auto files = open_node_files(order);
   if (!files)
     return files.error();
-  return node{std::move(order), std::move(*files), confines}.run();
+  return node{std::move(order), std::move(*files), confines, descriptors}.run();
 }
 
 } // namespace fleetgate

@@ -95,9 +95,14 @@ handshake::step handshake::on_discovered(const rpc_message& answer) {
 }
 
 handshake::step handshake::on_initialized(const rpc_message& answer) {
-  if (answer.kind() == rpc_message::type::error)
-    return on_refusal(first_id_ + 1,
-                      "answered initialize with " + upstream::describe_error(answer));
+  if (answer.kind() == rpc_message::type::error) {
+    auto next =
+        on_refusal(first_id_ + 1, "answered initialize with " + upstream::describe_error(answer));
+    // A modern server that starts slowly finds both requests, and may refuse this one first.
+    const bool may_discover = answer.error_code() == rpc_code::unsupported_version &&
+                              discover_ == attempt::open && std::holds_alternative<given_up>(next);
+    return may_discover ? step{keep_waiting{}} : next;
+  }
   const auto name = raw::text(answer.get("protocolVersion"));
   if (const auto version = parse_version(name); version && !is_modern(*version))
     return traits_of(*version, answer);

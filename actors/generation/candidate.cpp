@@ -170,6 +170,8 @@ private:
       for (const auto& part : old->components[which])
         if (!is_damaged(part))
           known.emplace(part.digest, &part);
+    // So that an unchanged list needs no table of all the names in the catalog.
+    const bool keeps_names = old != nullptr && old->server_revision == server->revision;
     std::vector<component> admitted;
     std::unordered_set<std::string> keys;
     for (const auto& definition : definitions) {
@@ -190,6 +192,9 @@ private:
         if (which == family::tools && !traits.awaits_login &&
             is_disabled(server->entry.settings, part.key))
           part.lifecycle = component_lifecycle::disabled;
+        else if (const auto same = known.find(part.digest);
+                 keeps_names && same != known.end() && !same->second->public_name.empty())
+          part.public_name = same->second->public_name;
         else
           part.public_name = names_of(which).claim(server, part.key);
       }

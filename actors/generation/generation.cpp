@@ -27,11 +27,13 @@ void generation::on(start_up /*order*/) {
 }
 
 void generation::on(const need_view& request) {
-  const auto selection = select_listings(*state_.catalog, request.who);
-  const auto rights = access::of(state_.catalog->profiles, request.who.caller);
-  auto& view = state_.views[{rights.key(), selection}];
+  const auto& catalog = *state_.catalog;
+  if (!state_.varying)
+    state_.varying = varying_part(catalog);
+  const auto rights = access::of(catalog.profiles, request.who.caller);
+  auto& view = state_.views[{rights.key(), select_listings(*state_.varying, request.who)}];
   if (!view)
-    view = build_view(*state_.catalog, selection, rights);
+    view = build_view(catalog, select_listings(catalog, request.who), rights);
   tell(request.session, view_ready{request.ticket, view});
 }
 

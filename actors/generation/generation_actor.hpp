@@ -12,11 +12,13 @@ struct generation_state {
   std::optional<blueprint> plan;
   supervisor_handle supervisor;
   snapshot_ptr catalog;
-  /// By the key of an access, and a selection.
+  /// The part of it that differs between audiences, once a view has been asked for.
+  snapshot_ptr varying;
+  /// By the key of an access, and a selection from that part.
   std::map<std::pair<std::string, std::vector<listing_key>>, catalog_view_ptr> views;
   history past;
 };
-BOOST_DESCRIBE_STRUCT(generation_state, (), (plan, supervisor, catalog, views, past))
+BOOST_DESCRIBE_STRUCT(generation_state, (), (plan, supervisor, catalog, varying, views, past))
 
 class generation : public fleet_actor<generation, generation_handle, generation_state> {
 public:

@@ -225,6 +225,20 @@ std::vector<listing_key> select_listings(const snapshot& catalog, const audience
   return selection;
 }
 
+snapshot_ptr varying_part(const snapshot& catalog) {
+  snapshot part;
+  for (const auto& [id, server] : catalog.servers)
+    if (!server->entry.workspace.empty())
+      part.servers.emplace(id, server);
+  for (const auto& [key, listed] : catalog.listings) {
+    if (key.scope.empty())
+      continue;
+    part.servers.emplace(key.server, catalog.servers.at(key.server));
+    part.listings.emplace(key, listed);
+  }
+  return std::make_shared<const snapshot>(std::move(part));
+}
+
 catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection,
                             const access& rights) {
   auto view = std::make_shared<catalog_view>();

@@ -12,6 +12,10 @@ namespace fleetgate {
 /// selection and access have the same view.
 std::vector<listing_key> select_listings(const snapshot& catalog, const audience& who);
 
+/// The servers that belong to a project or have private listings. A selection from these few
+/// decides the selection from all.
+snapshot_ptr varying_part(const snapshot& catalog);
+
 catalog_view_ptr build_view(const snapshot& catalog, const std::vector<listing_key>& selection,
                             const access& rights);
 

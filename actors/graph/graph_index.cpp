@@ -50,9 +50,11 @@ void graph_index::replace(const region_state& next, std::set<std::string>* touch
   // Whoever shares one of these addresses may have a new parent.
   for (const auto& address : addresses) {
     const auto found = residents_.find(address);
-    for (const auto& neighbour : found->second)
-      affected.push_back(neighbour.node);
-    if (found->second.empty())
+    const auto& all = found->second;
+    for (auto next = all.begin(); next != all.end();
+         next = all.lower_bound({next->source, next->is_inactive, next->node + 1, nullptr}))
+      affected.push_back(next->node);
+    if (all.empty())
       residents_.erase(found);
   }
   make_unique(affected);
@@ -127,12 +129,8 @@ void graph_index::add_claims(held_region& held, std::set<std::string>& addresses
 bool graph_index::stands_alone(slot node, graph_source source, const std::string& address) const {
   const auto& all = residents_.at(address);
   const auto best = all.lower_bound({source, false, 0, nullptr});
-  for (auto next = best;
-       next != all.end() && next->source == source && next->is_inactive == best->is_inactive;
-       ++next)
-    if (next->node != node)
-      return false;
-  return true;
+  const auto last = std::prev(all.lower_bound({source, best->is_inactive, no_slot, nullptr}));
+  return best->node == node && last->node == node;
 }
 
 /// The one best node at any of its addresses whose source is better than all of its own, so that no
@@ -145,7 +143,12 @@ slot graph_index::choose_parent(slot node) const {
   std::pair best{own, false};
   slot parent = no_slot;
   bool is_ambiguous = false;
-  for (const auto& said : mentions) {
+  for (const node_claim* previous = nullptr; const auto& said : mentions) {
+    // Thousands of servers may say the same of one host.
+    if (previous != nullptr && previous->basis.source == said.claim->basis.source &&
+        previous->addresses == said.claim->addresses)
+      continue;
+    previous = said.claim;
     for (const auto& address : said.claim->addresses) {
       if (!stands_alone(node, said.claim->basis.source, address))
         continue;

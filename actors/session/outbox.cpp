@@ -40,7 +40,7 @@ std::vector<delivery> outbox::send(const exchange& to, to_client message, time_p
     streams_.erase(number);
   } else if (is_last) {
     kept.ended = now;
-    forget_oldest_ended();
+    forget_oldest_ended(number);
   }
   return deliveries;
 }
@@ -103,12 +103,20 @@ time_point outbox::expire(time_point now) {
   return next;
 }
 
-void outbox::forget_oldest_ended() {
-  const auto ended = [](const auto& entry) { return entry.second.ended; };
-  if (std::cmp_greater(std::ranges::count_if(
-                           streams_, [](time_point time) { return time != never; }, ended),
-                       limits::kept_streams))
-    streams_.erase(std::ranges::min_element(streams_, {}, ended));
+void outbox::forget_oldest_ended(std::uint64_t newest) {
+  std::vector<std::pair<time_point, std::uint64_t>> ended;
+  for (const auto& [number, kept] : streams_)
+    if (kept.ended != never && number != newest)
+      ended.emplace_back(kept.ended, number);
+  std::ranges::sort(ended, std::greater{});
+  std::size_t count = 1;
+  std::size_t kept_bytes = 0;
+  for (const auto& [time, number] : ended) {
+    for (const auto& event : streams_.at(number).events)
+      kept_bytes += event.text.size();
+    if (++count > limits::kept_streams || kept_bytes > limits::kept_stream_bytes)
+      streams_.erase(number);
+  }
 }
 
 std::vector<delivery> outbox::close() {

@@ -67,7 +67,7 @@ private:
   };
 
   void send_unsent(std::uint64_t number, stream& kept, std::vector<delivery>& deliveries) const;
-  void forget_oldest_ended();
+  void forget_oldest_ended(std::uint64_t newest);
 
   bool is_resumable_ = false;
   std::map<std::uint64_t, stream> streams_;

@@ -6,15 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 namespace fleetgate {
 namespace {
-
-bool contains(std::string_view text, std::string_view part) {
-  // Much faster than `find` on a large payload, whose quotes would each stop that.
-  return memmem(text.begin(), text.size(), part.begin(), part.size()) != nullptr;
-}
 
 std::string text_block(std::string_view text) {
   return fmt::format(R"({{"type":"text","text":{}}})", raw::quote(text));
@@ -45,7 +38,7 @@ std::vector<edit> reference_keeper::edit_result(const rpc_message& answer, rpc_m
     edit_uri(answer.get_meta("ui/resourceUri"));
   }
 
-  if (client < protocol_version::v2025_03_26 || contains(answer.body(), R"("uri")")) {
+  if (client < protocol_version::v2025_03_26 || answer.has_uri()) {
     // A finished modern task has its result inside it.
     for (const auto blocks : {answer.get("content"), raw::find(answer.get("result"), "content")})
       for (const auto block : raw::elements(blocks))

@@ -33,6 +33,8 @@ public:
 
   [[nodiscard]] bool is_queued(const listing_key& probe) const { return queued_.contains(probe); }
 
+  [[nodiscard]] bool has_queue() const { return !queued_.empty(); }
+
   /// Whether any probe of it waits for its turn, or runs.
   [[nodiscard]] bool is_pending(const std::string& server) const;
 

@@ -33,8 +33,12 @@ void supervisor::after_message() {
     return;
   if (!state_.stopping)
     start_probes();
-  if (!state_.committing && !state_.gathering.empty())
-    begin_commit();
+  if (!state_.committing && !state_.gathering.empty()) {
+    if (should_gather_more())
+      wake_by(state_.gather_until);
+    else
+      begin_commit();
+  }
   finish_refreshes();
   if (state_.survey_is_wanted)
     send_survey();

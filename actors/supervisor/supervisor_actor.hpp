@@ -104,6 +104,8 @@ struct supervisor_state {
   bool store_agrees = true;
   change_batch gathering;
   std::optional<open_commit> committing;
+  /// Until when the lists of probes wait for those of the probes behind them.
+  time_point gather_until;
 
   /// By actor id.
   std::map<std::uint64_t, session_handle> sessions;
@@ -134,10 +136,10 @@ struct supervisor_state {
 };
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
-                       store_agrees, gathering, committing, sessions, references, children, probes,
-                       leases, logins, new_logins, login_problems, notes, refreshes, doorkeepers,
-                       orphans_due, agents, survey_is_wanted, survey_is_due, was_ready, stopping,
-                       past))
+                       store_agrees, gathering, committing, gather_until, sessions, references,
+                       children, probes, leases, logins, new_logins, login_problems, notes,
+                       refreshes, doorkeepers, orphans_due, agents, survey_is_wanted, survey_is_due,
+                       was_ready, stopping, past))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
@@ -208,6 +210,7 @@ private:
   void finish_examination(child_record& record, const lists_read& read) const;
   void end_late_examinations();
 
+  [[nodiscard]] bool should_gather_more() const;
   void begin_commit();
   void publish(snapshot_ptr catalog, generation_handle generation);
   void finish_commit(const std::optional<failure>& problem);
@@ -242,6 +245,7 @@ private:
   [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen,
                                         const std::string& principal);
 
+  snapshot_ptr visible_part(const access& rights, const std::string& principal);
   [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights,
                                        const std::string& principal);
 
@@ -249,6 +253,8 @@ private:
   std::optional<failure> pass_to_surveyor(const control_request& request);
 
   loop& background_;
+  /// By the key of an access, and a principal. It follows from the catalog, and so is no state.
+  std::map<std::pair<std::string, std::string>, snapshot_ptr> visible_parts_;
 };
 
 } // namespace fleetgate

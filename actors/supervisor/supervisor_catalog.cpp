@@ -150,6 +150,14 @@ void supervisor::note_probe(const child_record& record, const lists_read& read) 
 
 // -- Candidate, write, acknowledgement ------------------------------------------------------------
 
+/// Never while an operator, a user or a call waits for the batch.
+bool supervisor::should_gather_more() const {
+  const auto& batch = state_.gathering;
+  return state_.probes.has_queue() && now() < state_.gather_until && !state_.stopping &&
+         batch.edits.empty() && batch.logins.empty() &&
+         std::ranges::all_of(batch.readings, &pending_reading::requested);
+}
+
 void supervisor::begin_commit() {
   auto& batch = state_.committing.emplace(open_commit{std::exchange(state_.gathering, {})}).batch;
   blueprint plan{state_.catalog, *state_.catalog, std::exchange(batch.listings, {}),
@@ -229,6 +237,7 @@ void supervisor::fail_unreconciled(std::string_view cause) {
 void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
   const auto before = std::exchange(state_.catalog, std::move(catalog));
   state_.generation = std::move(generation);
+  visible_parts_.clear();
   state_.past.note(fmt::format("published generation {}", state_.catalog->stamp.number), now());
   const bool profiles_changed = before->profiles != state_.catalog->profiles;
   for (const auto& [id, session] : state_.sessions)
@@ -270,6 +279,8 @@ void supervisor::publish(snapshot_ptr catalog, generation_handle generation) {
 void supervisor::finish_commit(const std::optional<failure>& problem) {
   auto batch = std::exchange(state_.committing, std::nullopt).value().batch;
   state_.survey_is_due = true;
+  state_.gather_until =
+      now() + (limits::probe_gathering * (1 + (std::ssize(state_.catalog->servers) / 1000)));
   if (problem)
     state_.past.note_failure(*problem, now());
   if (problem && !batch.stale_listings.empty()) {

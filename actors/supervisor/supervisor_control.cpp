@@ -133,7 +133,7 @@ std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
                                                  const control_request& request,
                                                  const access& rights) {
   const auto& principal = request.caller.value().principal();
-  const auto seen = control_rules::visible_part(state_.catalog, rights, principal);
+  const auto seen = visible_part(rights, principal);
   const auto& catalog = *seen;
   if (auto problem = expected_stamp{order.expected_generation, order.expected_digest}.unmet_by(
           catalog.stamp, "nothing was refreshed"))

@@ -64,9 +64,21 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
   return status;
 }
 
+snapshot_ptr supervisor::visible_part(const access& rights, const std::string& principal) {
+  const std::pair viewer{rights.key(), principal};
+  if (visible_parts_.size() >= limits::kept_viewers && !visible_parts_.contains(viewer))
+    visible_parts_.erase(visible_parts_.begin());
+  auto& part = visible_parts_[viewer];
+  if (!part)
+    part = control_rules::visible_part(state_.catalog, rights, principal);
+  return part;
+}
+
 fleet_report supervisor::report_on(const std::set<std::string>* servers, const access& rights,
                                    const std::string& principal) {
-  const auto seen = control_rules::visible_part(state_.catalog, rights, principal, servers);
+  const auto seen = servers == nullptr
+                        ? visible_part(rights, principal)
+                        : control_rules::visible_part(state_.catalog, rights, principal, servers);
   fleet_report report{
       seen->stamp, damage_of(*seen), {}, state_.policy.tools, state_.sessions.size()};
   for (const auto& [id, server] : seen->servers)

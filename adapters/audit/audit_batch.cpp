@@ -61,7 +61,7 @@ std::size_t audit_batch::form_hash::operator()(const audit_entry& entry) const {
   return hash(entry.principal) ^ (3 * hash(entry.target));
 }
 
-void audit_batch::add(audit_entry entry, wall_time time) {
+void audit_batch::add(audit_entry&& entry, wall_time time) {
   const auto microseconds = std::exchange(entry.microseconds, 0);
   rows_.push_back(
       {forms_.try_emplace(std::move(entry), forms_.size()).first->second, time, microseconds});

@@ -18,7 +18,7 @@ class audit_batch {
 public:
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
 
-  void add(audit_entry entry, wall_time time);
+  void add(audit_entry&& entry, wall_time time);
 
   /// Before all others, and no later than they.
   void add_first(audit_entry entry);

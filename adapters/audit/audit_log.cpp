@@ -19,7 +19,7 @@ public:
     : actor(origin), io_(io), directory_(std::move(directory)), keep_(keep), host_(std::move(host)),
       measured_(measured) {}
 
-  void on(audit_entry entry) {
+  void on(audit_entry&& entry) {
     measured_.observe(entry, now());
     if (!floods_.admits(entry, now()))
       return;
@@ -79,7 +79,7 @@ private:
     std::optional<failure> problem;
   };
 
-  void add(audit_entry entry) {
+  void add(audit_entry&& entry) {
     // One reading of the wall clock serves a whole batch.
     if (gathered_.entries.size() == 0)
       clock_offset_ = system_clock::now().time_since_epoch() - now().time_since_epoch();

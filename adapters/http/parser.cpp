@@ -32,7 +32,8 @@ std::string head::get_all(std::string_view name) const {
 
 bool head::has_content_type(std::string_view type) const {
   const auto value = get("content-type");
-  return equals_ignoring_case(value.substr(0, value.find_first_of("; ")), type);
+  return equals_ignoring_case(value.substr(0, type.size()), type) &&
+         (value.size() == type.size() || value[type.size()] == ';' || value[type.size()] == ' ');
 }
 
 std::vector<std::pair<std::string_view, std::string_view>>

@@ -1,5 +1,6 @@
 #include "adapters/http/sse_parser.hpp"
 
+#include "messages/bytes.hpp"
 #include "messages/text.hpp"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ bool sse_parser::feed(std::string_view input, const handler& on_event) {
       carriage_return = input.find('\r', position);
     const auto end = std::min({line_feed, carriage_return, input.size()});
     read_within_line(input.substr(position, end - position));
-    if (name_.size() + value_.size() + data_.size() > max_event_bytes_)
+    if (unfinished_bytes() > max_event_bytes_)
       return false;
     if (end < input.size()) {
       after_carriage_return_ = end == carriage_return;
@@ -53,7 +54,7 @@ void sse_parser::read_within_line(std::string_view piece) {
     piece.remove_prefix(piece.starts_with(' ') ? 1 : 0);
     place_ = place::value;
   }
-  (name_ == "data" ? data_ : value_) += piece;
+  append_arriving(name_ == "data" ? data_ : value_, piece, max_event_bytes_);
 }
 
 void sse_parser::end_line(const handler& on_event) {

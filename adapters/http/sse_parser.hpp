@@ -21,6 +21,10 @@ public:
   /// Calls `on_event` for each event that has data. Returns false once one has passed the limit.
   bool feed(std::string_view input, const handler& on_event);
 
+  [[nodiscard]] std::size_t unfinished_bytes() const {
+    return name_.size() + value_.size() + data_.size();
+  }
+
   /// The id of the last whole event, from which the stream can be resumed.
   [[nodiscard]] const std::string& last_id() const { return last_id_; }
   /// How long the server wants its client to wait before it resumes.

@@ -28,9 +28,6 @@ public:
   /// Gets the error, or nothing if the peer closed in good order.
   using end_handler = std::function<void(const std::string& error)>;
 
-  /// The backlog of all this thread's channels, as of their last flush.
-  static inline thread_local std::size_t total_backlog = 0;
-
   virtual ~channel() = default;
 
   /// Begins to read, or gives a channel that is reading to new handlers.

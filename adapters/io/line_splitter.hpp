@@ -1,5 +1,7 @@
 #pragma once
 
+#include "messages/bytes.hpp"
+
 #include <concepts>
 #include <optional>
 #include <string>
@@ -25,7 +27,7 @@ public:
         on_line(std::nullopt);
       }
       if (!dropping_)
-        line_ += piece;
+        append_arriving(line_, piece, max_line_bytes_);
       if (end == std::string_view::npos)
         return;
       data.remove_prefix(end + 1);

@@ -25,8 +25,9 @@ using tls_context_ptr = std::shared_ptr<asio::ssl::context>;
 class socket_listener final : public listener,
                               public std::enable_shared_from_this<socket_listener> {
 public:
-  socket_listener(io_context& io, any_protocol protocol, int socket, tls_context_ptr tls = nullptr)
-    : acceptor_(io, protocol, socket), tls_(std::move(tls)) {}
+  socket_listener(io_context& io, any_protocol protocol, int socket, tls_context_ptr tls = nullptr,
+                  seating* seats = nullptr)
+    : acceptor_(io, protocol, socket), tls_(std::move(tls)), seats_(seats) {}
 
   void accept(handler on_connection) override {
     on_connection_ = std::move(on_connection);
@@ -39,29 +40,34 @@ private:
   void accept_next() {
     if (!acceptor_.is_open())
       return;
+    if (seats_ != nullptr && !seats_->make_room())
+      return retry_soon();
     acceptor_.async_accept([self = shared_from_this()](auto error, auto socket) {
       if (error)
         return self->retry_soon();
+      auto seat = self->seats_ ? std::make_shared<seating::seat>(*self->seats_) : nullptr;
       if (self->tls_)
-        self->shake_hands(std::move(socket));
+        self->shake_hands(std::move(socket), seat);
       else
-        self->on_connection_(make_channel(std::move(socket)));
+        self->on_connection_(make_channel(std::move(socket)), std::move(seat));
       self->accept_next();
     });
   }
 
-  void shake_hands(any_socket socket) {
+  void shake_hands(any_socket socket, const seat_ptr& seat) {
     const auto stream = std::make_shared<asio::ssl::stream<any_socket>>(std::move(socket), *tls_);
-    after(acceptor_.get_executor().context(), limits::connect_time, [late = std::weak_ptr{stream}] {
+    seat->evict = [late = std::weak_ptr{stream}] {
       boost::system::error_code ignored;
       if (const auto unfinished = late.lock())
         unfinished->lowest_layer().close(ignored);
-    });
-    stream->async_handshake(asio::ssl::stream_base::server,
-                            [self = shared_from_this(), stream](boost::system::error_code error) {
-                              if (!error)
-                                self->on_connection_(make_channel(std::move(*stream)));
-                            });
+    };
+    after(acceptor_.get_executor().context(), limits::connect_time, seat->evict);
+    stream->async_handshake(
+        asio::ssl::stream_base::server,
+        [self = shared_from_this(), stream, seat](boost::system::error_code error) {
+          if (!error && std::exchange(seat->evict, nullptr))
+            self->on_connection_(make_channel(std::move(*stream)), seat);
+        });
   }
 
   /// Without a pause, running out of descriptors would spin the loop.
@@ -72,6 +78,7 @@ private:
 
   any_acceptor acceptor_;
   tls_context_ptr tls_;
+  seating* seats_;
   handler on_connection_;
 };
 
@@ -102,7 +109,7 @@ outcome<tls_context_ptr> load(const tls_files& files) {
 } // namespace
 
 outcome<tcp_listener> listen_on_tcp(io_context& io, const std::string& address,
-                                    const tls_files& tls) {
+                                    const tls_files& tls, seating& seats) {
   const auto context = load(tls);
   if (!context)
     return context.error();
@@ -119,7 +126,8 @@ outcome<tcp_listener> listen_on_tcp(io_context& io, const std::string& address,
     acceptor.set_option(tcp::no_delay{true});
     const auto bound = acceptor.local_endpoint();
     return tcp_listener{
-        std::make_shared<socket_listener>(io, bound.protocol(), acceptor.release(), *context),
+        std::make_shared<socket_listener>(io, bound.protocol(), acceptor.release(), *context,
+                                          &seats),
         fmt::format("{}:{}", std::string_view{authority->encoded_host()}, bound.port()),
         bound.address().is_loopback()};
   } catch (const boost::system::system_error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/io/channel.hpp"
+#include "adapters/io/seating.hpp"
 #include "messages/failure.hpp"
 
 #include <cstdint>
@@ -14,7 +15,8 @@ namespace fleetgate {
 /// Accepts connections until it is closed.
 class listener {
 public:
-  using handler = std::function<void(channel_ptr)>;
+  /// The owner's Unix socket is never full, so its clients have no seat.
+  using handler = std::function<void(channel_ptr, seat_ptr)>;
 
   virtual ~listener() = default;
 
@@ -38,7 +40,7 @@ struct tls_files {
 
 /// `address` is HOST:PORT.
 outcome<tcp_listener> listen_on_tcp(io_context& io, const std::string& address,
-                                    const tls_files& tls);
+                                    const tls_files& tls, seating& seats);
 
 outcome<std::shared_ptr<listener>> listen_on_path(io_context& io,
                                                   const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/io/backlog.hpp"
 #include "adapters/io/channel.hpp"
 #include "messages/limits.hpp"
 
@@ -18,6 +19,7 @@ namespace fleetgate {
 /// A channel over an Asio stream. Only adapters/io includes this.
 template <class Stream>
 class stream_channel final : public channel,
+                             private backlog_account,
                              public std::enable_shared_from_this<stream_channel<Stream>> {
 public:
   explicit stream_channel(Stream stream) : stream_(std::move(stream)) {
@@ -46,9 +48,8 @@ public:
     if (writing_.empty() && !queued_.empty())
       write_queued();
     count_backlog(backlog());
-    if (backlog() > limits::connection_backlog_bytes ||
-        (backlog() > limits::mebibyte && total_backlog > limits::node_backlog_bytes))
-      end_soon("it left too much unread");
+    if (!writing_.empty())
+      enforce_backlog_limits();
     if (finishing_ && writing_.empty())
       send_end();
   }
@@ -117,6 +118,8 @@ private:
     // Asio's own completion condition would write only 64 KiB at a time.
     const auto note_progress = [this, written](boost::system::error_code error, std::size_t done) {
       written_ = written + done;
+      if (stream_.lowest_layer().is_open())
+        count_backlog(backlog());
       return error ? 0 : limits::connection_backlog_bytes;
     };
     boost::asio::async_write(
@@ -152,10 +155,6 @@ private:
     return buffers;
   }
 
-  void count_backlog(std::size_t unsent) {
-    total_backlog += unsent - std::exchange(counted_, unsent);
-  }
-
   void send_end() {
     if constexpr (requires { Stream::shutdown_send; }) {
       boost::system::error_code ignored;
@@ -169,9 +168,10 @@ private:
     }
   }
 
-  void end_soon(const char* error) {
+  void cut_off() override {
     boost::asio::post(stream_.get_executor(),
-                      [self = this->shared_from_this(), error] { self->end(error); });
+                      [self = this->shared_from_this()] { self->end("it left too much unread"); });
+    close_stream();
   }
 
   void end(const std::string& error) {
@@ -195,8 +195,6 @@ private:
   splice queued_;
   splice writing_;
   std::size_t written_ = 0;
-  /// Its share of `total_backlog`.
-  std::size_t counted_ = 0;
   bool reading_ = false;
   bool paused_ = false;
   bool finishing_ = false;

@@ -1,9 +1,11 @@
 #include "adapters/links/mcp_transfer.hpp"
 
 #include "adapters/http/mcp_headers.hpp"
+#include "adapters/io/byte_budget.hpp"
 #include "adapters/links/http_verdict.hpp"
 #include "adapters/links/old_event_stream.hpp"
 #include "adapters/links/server_text.hpp"
+#include "adapters/links/text_queue.hpp"
 #include "messages/actor.hpp"
 
 #include <fmt/format.h>
@@ -11,12 +13,14 @@
 namespace fleetgate {
 namespace {
 
+thread_local byte_budget arriving_results{limits::arriving_result_bytes};
+
 class mcp_transfer final : public http::transfer,
                            public std::enable_shared_from_this<mcp_transfer> {
 public:
   mcp_transfer(upstream_session_ptr session, std::string_view method, to_server message)
     : session_(std::move(session)), method_(method), message_(std::move(message)),
-      session_id_(session_->id) {}
+      session_id_(session_->id), large_texts_(session_->client->io()) {}
 
   void send() {
     if (!session_->user || is_farewell() || !session_->user->needs_renewal())
@@ -49,7 +53,7 @@ public:
     if (response.has_content_type(http::event_stream_type))
       events_.emplace(limits::result_bytes);
     else if (response.content_length > limits::result_bytes)
-      return fail_too_large();
+      return fail_too_large(oversized_message());
     else
       body_.reserve(response.content_length.value_or(0));
     if (method_ == "GET" && events_) {
@@ -66,12 +70,19 @@ public:
         on_text(std::move(data));
     };
     if (!events_)
-      body_ += piece;
+      append_arriving(body_, piece, limits::result_bytes);
     if (events_ ? !events_->feed(piece, on_event) : body_.size() > limits::result_bytes)
-      fail_too_large();
+      return fail_too_large(oversized_message());
+    const auto unfinished = events_ ? events_->unfinished_bytes() : body_.size();
+    if (!held_.resize(arriving_results, unfinished + large_texts_.size_bytes()))
+      fail_too_large("sent a large message while too many others were arriving");
   }
 
   void on_complete() override {
+    if (is_success() && !is_resuming() && !body_.empty())
+      on_text(std::exchange(body_, {}));
+    if (!large_texts_.is_empty())
+      return after_large_texts([this] { on_complete(); });
     if (!location_.empty() && ++redirects_ <= limits::redirects &&
         endpoint().follow(std::exchange(location_, {}))) {
       body_.clear();
@@ -92,13 +103,13 @@ public:
     }
     if (!is_success())
       return on_error_status();
-    if (!body_.empty())
-      on_text(std::move(body_));
     if (!concluded_)
       fail(transfer_fault::refused, malformed_.value_or(failure_for_status(status_)));
   }
 
   void on_failure(const std::string& cause, bool was_sent) override {
+    if (!large_texts_.is_empty())
+      return after_large_texts([=, this] { on_failure(cause, was_sent); });
     if (resume())
       return;
     const bool delivered = was_sent || is_resuming();
@@ -154,20 +165,38 @@ private:
   }
 
   void on_text(std::string text) {
-    for_each_message(std::move(text), [this](auto message) {
-      if (concluded_)
-        return;
-      if (!message) {
-        malformed_ = malformed_answer(message.error());
-        if (message.error().is_answer && message_.is_request)
-          fail(transfer_fault::refused, *malformed_);
-        return;
-      }
-      const bool is_answer = (*message)->is_answer() && message_.is_request;
-      report(from_server{std::move(*message), message_.transfer});
-      if (is_answer)
-        conclude();
+    if (!large_texts_.must_take(text))
+      return for_each_message(std::move(text),
+                              [this](parsed_message message) { on_message(std::move(message)); });
+    large_texts_.add(std::move(text), [self = shared_from_this()](parsed_message message) {
+      if (!self->is_aborted())
+        self->on_message(std::move(message));
+      // No more bytes may come, at which an abandoned stream would be closed.
+      if (self->concluded_)
+        self->abort();
     });
+  }
+
+  void after_large_texts(std::function<void()> next) {
+    large_texts_.when_empty([this, next = std::move(next)] {
+      if (!is_aborted())
+        next();
+    });
+  }
+
+  void on_message(parsed_message message) {
+    if (concluded_)
+      return;
+    if (!message) {
+      malformed_ = malformed_answer(message.error());
+      if (message.error().is_answer && message_.is_request)
+        fail(transfer_fault::refused, *malformed_);
+      return;
+    }
+    const bool is_answer = (*message)->is_answer() && message_.is_request;
+    report(from_server{std::move(*message), message_.transfer});
+    if (is_answer)
+      conclude();
   }
 
   void on_error_status() {
@@ -194,9 +223,9 @@ private:
     fail(may_pass ? transfer_fault::broken : transfer_fault::refused, std::move(problem));
   }
 
-  void fail_too_large() {
+  void fail_too_large(std::string cause) {
     abort();
-    fail(transfer_fault::broken, {failure_code::too_large, oversized_message(), false, true});
+    fail(transfer_fault::broken, {failure_code::too_large, std::move(cause), false, true});
   }
 
   void fail(transfer_fault fault, failure problem) {
@@ -223,6 +252,8 @@ private:
   std::string_view method_;
   to_server message_;
   std::string session_id_;
+  text_queue large_texts_;
+  byte_budget::share held_;
   oauth::bearer_ptr token_;
   oauth::challenge asked_;
   bool was_refused_ = false;

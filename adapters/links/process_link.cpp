@@ -3,6 +3,7 @@
 #include "adapters/io/line_splitter.hpp"
 #include "adapters/links/launch_plan.hpp"
 #include "adapters/links/server_text.hpp"
+#include "adapters/links/text_queue.hpp"
 #include "adapters/system/keeper.hpp"
 #include "adapters/system/reaper.hpp"
 #include "messages/actor.hpp"
@@ -25,7 +26,7 @@ public:
       orders_(open_pipe(io, std::move(kept.orders))),
       input_(open_pipe(io, std::move(kept.process.input))),
       output_(open_pipe(io, std::move(kept.process.output))),
-      errors_(open_pipe(io, std::move(kept.process.errors))) {}
+      errors_(open_pipe(io, std::move(kept.process.errors))), large_texts_(io) {}
 
   void on(start_up /*order*/) {
     tell(child_, link_opened{self(), process_id_});
@@ -92,10 +93,25 @@ private:
     if (!line.starts_with('{') && line.find(R"("jsonrpc")") == std::string::npos)
       return log("stdout: " + line);
     const auto opening = line.size() <= limits::log_line_bytes ? line : "";
-    for_each_message(std::move(line), [&](const parsed_message& message) {
-      if (!pass_on(child_, message))
-        log(fmt::format("stdout: {} ({})", opening, message.error().reason));
+    if (!large_texts_.must_take(line))
+      return for_each_message(std::move(line),
+                              [&](const parsed_message& message) { on_message(message, opening); });
+    output_->pause();
+    large_texts_.add(std::move(line), [this, alive = self(), opening](const auto& message) {
+      on_message(message, opening);
     });
+    large_texts_.when_empty([this] {
+      send_log();
+      output_->resume();
+      // What it wrote after that text gets its time too.
+      exited_at_ = std::max(exited_at_, now());
+      finish_if_done();
+    });
+  }
+
+  void on_message(const parsed_message& message, std::string_view opening) {
+    if (!pass_on(child_, message))
+      log(fmt::format("stdout: {} ({})", opening, message.error().reason));
   }
 
   void on_errors(std::string_view data) {
@@ -161,7 +177,7 @@ private:
   /// Waits for the ends of the pipes, so that a last answer or a last word is not lost; but not for
   /// long, since what a launcher leaves behind may hold them.
   void finish_if_done() {
-    if (!child_ || exited_at_ == never || (awaits_tree_ && !tree_gone_))
+    if (!child_ || exited_at_ == never || (awaits_tree_ && !tree_gone_) || !large_texts_.is_empty())
       return;
     if (const auto due = exited_at_ + limits::last_output_wait;
         now() < due && !(output_ended_ && errors_ended_))
@@ -182,6 +198,7 @@ private:
   channel_ptr input_;
   channel_ptr output_;
   channel_ptr errors_;
+  text_queue large_texts_;
   line_splitter output_lines_{limits::result_bytes};
   line_splitter error_lines_{limits::server_log_bytes};
   std::vector<std::string> unsent_log_;

@@ -10,13 +10,15 @@
 
 namespace fleetgate {
 
-void serve_connection(loop& home, std::shared_ptr<gate> shared, channel_ptr stream) {
-  spawn<connection>(home, std::move(shared), std::move(stream));
+void serve_connection(loop& home, std::shared_ptr<gate> shared, channel_ptr stream, seat_ptr seat) {
+  spawn<connection>(home, std::move(shared), std::move(stream), std::move(seat));
 }
 
 void connection::on(start_up /*order*/) {
   stream_->read([this, alive = self()](std::string_view data) { guarded([&] { on_bytes(data); }); },
                 [this, alive = self()](const std::string&) { hang_up(); });
+  if (seat_)
+    seat_->evict = [this, alive = self()] { hang_up(); };
   enter(stage::reading);
 }
 
@@ -75,8 +77,13 @@ void connection::on_head(const http::head& request) {
   if (!admitted && !admitted.error().may_await_keys)
     return refuse(admitted.error());
   target_ = admitted ? std::optional{*admitted} : std::nullopt;
-  if (target_)
-    body_.reserve(std::min<std::uint64_t>(request.content_length.value_or(0), body_limit()));
+  if (target_ && needs_token(*target_)) {
+    if (seat_ && !seat_->keep())
+      return refuse({503, {failure_code::node_unavailable, "Too many connections are open", true}});
+    if (!make_room(request.content_length.value_or(0)))
+      return;
+    body_.reserve(request.content_length.value_or(0));
+  }
   if (equals_ignoring_case(request.get("expect"), "100-continue"))
     stream_->output() << "HTTP/1.1 100 Continue\r\n\r\n";
 }
@@ -84,14 +91,22 @@ void connection::on_head(const http::head& request) {
 void connection::on_body(std::string_view piece) {
   if (body_.size() + piece.size() > body_limit())
     return refuse({413, compose::request_too_large()});
-  if (!target_ && gate_->unproven_bytes + piece.size() > limits::unproven_bytes)
-    return refuse({503, {failure_code::node_unavailable, "Too many tokens wait for keys", true}});
-  gate_->unproven_bytes += target_ ? 0 : piece.size();
-  body_ += piece;
+  const auto size = body_.size() + piece.size();
+  if (size <= body_share_.size_bytes() || make_room(size))
+    append_arriving(body_, piece, body_limit());
+}
+
+/// Refuses the request if there is none.
+bool connection::make_room(std::size_t body_bytes) {
+  const bool is_proved = target_ && needs_token(*target_);
+  if (body_share_.resize(is_proved ? gate_->proven_bodies : gate_->unproven_bodies, body_bytes))
+    return true;
+  refuse({503, {failure_code::node_unavailable, "Too many large requests are arriving", true}});
+  return false;
 }
 
 std::string connection::take_body() {
-  gate_->unproven_bytes -= target_ ? 0 : body_.size();
+  body_share_.release();
   return std::exchange(body_, {});
 }
 
@@ -200,8 +215,10 @@ void connection::advance() {
 
 void connection::enter(stage next) {
   stage_ = next;
-  if (next == stage::gone)
+  if (next == stage::gone) {
+    seat_.reset();
     return cancel_wake_up();
+  }
   const bool is_sending = stream_->backlog() > 0;
   if (next == stage::answering)
     deadline_ = now() + limits::stream_heartbeat;

@@ -6,6 +6,6 @@
 namespace fleetgate {
 
 /// Serves one client's HTTP requests, one after the other.
-void serve_connection(loop& home, std::shared_ptr<gate> shared, channel_ptr stream);
+void serve_connection(loop& home, std::shared_ptr<gate> shared, channel_ptr stream, seat_ptr seat);
 
 } // namespace fleetgate

@@ -10,8 +10,8 @@ namespace fleetgate {
 /// ask.
 class connection : public actor<connection, client_handle>, private http::parser::events {
 public:
-  connection(birth origin, std::shared_ptr<gate> shared, channel_ptr stream)
-    : actor(origin), gate_(std::move(shared)), stream_(std::move(stream)) {}
+  connection(birth origin, std::shared_ptr<gate> shared, channel_ptr stream, seat_ptr seat)
+    : actor(origin), gate_(std::move(shared)), stream_(std::move(stream)), seat_(std::move(seat)) {}
 
   void on(start_up order);
   void on(const to_client& message);
@@ -43,6 +43,7 @@ private:
   void on_bytes(std::string_view data);
   void on_head(const http::head& request) override;
   void on_body(std::string_view piece) override;
+  bool make_room(std::size_t body_bytes);
   std::string take_body();
   void on_complete() override;
   void admit_again();
@@ -78,6 +79,7 @@ private:
 
   std::shared_ptr<gate> gate_;
   channel_ptr stream_;
+  seat_ptr seat_;
   http::parser parser_{http::parser::reading::requests, *this};
   fleetgate::response reply_{*stream_};
   stage stage_ = stage::reading;
@@ -95,6 +97,7 @@ private:
   /// Nothing while the request's token waits for the provider's keys.
   std::optional<endpoint> target_;
   std::string body_;
+  byte_budget::share body_share_;
   intent::any intent_;
   /// For whom the supervisor is opening a session.
   std::optional<audience> opening_;

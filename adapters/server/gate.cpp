@@ -22,8 +22,8 @@ public:
     gate_->tokens.set_access(changed.tokens, changed.profiles);
     close_unknown();
     for (const auto& door : std::exchange(listeners_, {}))
-      door->accept([&home = home(), shared = gate_](channel_ptr stream) {
-        serve_connection(home, shared, std::move(stream));
+      door->accept([&home = home(), shared = gate_](channel_ptr stream, seat_ptr seat) {
+        serve_connection(home, shared, std::move(stream), std::move(seat));
       });
   }
 

@@ -2,6 +2,7 @@
 
 #include "adapters/identity/key_source.hpp"
 #include "adapters/identity/provider_login.hpp"
+#include "adapters/io/byte_budget.hpp"
 #include "adapters/io/listener.hpp"
 #include "adapters/oauth/login_desk.hpp"
 #include "adapters/server/authenticator.hpp"
@@ -42,8 +43,9 @@ struct gate {
   std::shared_ptr<key_source> keys;
   /// Set if its users can sign in to the dashboard.
   std::optional<provider_login> provider;
-  /// What requests that wait for those keys hold of their bodies.
-  std::size_t unproven_bytes = 0;
+  /// The bodies that are arriving, with a token and with none or one that waits for those keys.
+  byte_budget proven_bodies{limits::arriving_request_bytes};
+  byte_budget unproven_bodies{limits::unproven_bytes};
   rate_limiter rates;
   session_table sessions;
   /// Exchanges are numbered across connections, since several can share a session.

@@ -74,13 +74,17 @@ void session_table::keep_if(const std::function<bool(const verified_caller&, boo
 void session_table::make_room_for(const verified_caller& caller) {
   if (legacy_.size() < limits::http_sessions)
     return;
-  // The caller's own go first, so that one principal cannot end the sessions of the others.
-  const auto victim = std::ranges::min_element(legacy_, {}, [&](const auto& entry) {
-    const auto& lease = entry.second;
-    return std::tuple{is_in_use(lease), lease->caller != caller, lease->last_used};
+  std::vector<decltype(legacy_)::iterator> idle;
+  for (auto next = legacy_.begin(); next != legacy_.end(); ++next)
+    if (!is_in_use(next->second))
+      idle.push_back(next);
+  const auto kept =
+      idle.begin() + std::min<std::ptrdiff_t>(limits::evicted_sessions, std::ssize(idle));
+  // The caller's own go first, so that one principal cannot go on ending those of the others.
+  std::ranges::nth_element(idle, kept, {}, [&](const auto& entry) {
+    return std::pair{entry->second->caller != caller, entry->second->last_used};
   });
-  if (!is_in_use(victim->second))
-    close_legacy(victim->first);
+  std::for_each(idle.begin(), kept, [this](const auto& entry) { close_legacy(entry->first); });
 }
 
 } // namespace fleetgate

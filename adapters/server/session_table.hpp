@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 
 namespace fleetgate {
 
@@ -43,7 +44,11 @@ public:
 private:
   void make_room_for(const verified_caller& caller);
 
-  std::map<std::string, session_lease, std::less<>> legacy_;
+  struct id_hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::unordered_map<std::string, session_lease, id_hash, std::equal_to<>> legacy_;
   /// By principal, standing, directory, and whether it is an agent's.
   std::map<std::tuple<std::string, std::string, std::string, bool>, session_lease, std::less<>>
       stateless_;

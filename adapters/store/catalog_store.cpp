@@ -57,15 +57,36 @@ void add_difference(record_batch& batch, const Table& before, const Table& after
       batch[key_of(entry.first)] = encode(entry.second);
 }
 
-/// The content that a catalog needs, by digest. What is damaged counts as not there.
-std::unordered_map<std::string_view, std::string_view> content_of(const snapshot& catalog) {
-  std::unordered_map<std::string_view, std::string_view> content;
-  for (const auto& [key, listed] : catalog.listings)
-    for (const auto& components : listed->components.values)
-      for (const auto& part : components)
-        if (!is_damaged(part))
-          content.emplace(part.digest, part.content.view());
+using content_table = std::unordered_map<std::string_view, std::string_view>;
+
+/// What is damaged counts as not there.
+void for_each_content(const listing& listed, std::invocable<const component&> auto&& visit) {
+  for (const auto& components : listed.components.values)
+    for (const auto& part : components)
+      if (!is_damaged(part))
+        visit(part);
+}
+
+/// The content, by digest, of the listings that `other` does not share.
+content_table content_beyond(const snapshot& catalog, const snapshot& other) {
+  content_table content;
+  for (const auto& entry : catalog.listings)
+    if (differs(other.listings, entry))
+      for_each_content(*entry.second, [&](const component& part) {
+        content.emplace(part.digest, part.content.view());
+      });
   return content;
+}
+
+void add_content_difference(record_batch& batch, const snapshot& before, const snapshot& after) {
+  auto dropped = content_beyond(before, after);
+  for (const auto& [digest, content] : content_beyond(after, before))
+    if (dropped.erase(digest) == 0)
+      batch[records::key(records::content_prefix, digest)] = std::string{content};
+  for (auto kept = after.listings.begin(); kept != after.listings.end() && !dropped.empty(); ++kept)
+    for_each_content(*kept->second, [&](const component& part) { dropped.erase(part.digest); });
+  for (const auto& [digest, content] : dropped)
+    batch[records::key(records::content_prefix, digest)] = std::nullopt;
 }
 
 class store_writer : public actor<store_writer, store_handle> {
@@ -130,7 +151,7 @@ outcome<catalog_store> catalog_store::open(record_store records, secret_box box)
 }
 
 outcome<snapshot_ptr> catalog_store::read() const {
-  auto catalog = read_snapshot([](const listing_key&) { return true; });
+  auto catalog = read_snapshot({}, [](const listing_key&) { return true; });
   if (!catalog)
     return catalog.error();
   // These can be large, and are no part of what a write must read back.
@@ -174,13 +195,15 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
   add_difference(
       batch, before.listings, candidate.listings, [](const auto& key) { return records::key(key); },
       [](const auto& listed) { return records::encode(*listed); });
-  add_difference(batch, content_of(before), content_of(candidate), under(records::content_prefix),
-                 [](std::string_view content) { return std::string{content}; });
+  add_content_difference(batch, before, candidate);
   batch[std::string{records::generation_key}] = records::encode_manifest(candidate);
   if (auto problem = records_.write(batch))
     return *problem;
 
-  const auto written = read_snapshot([&](const listing_key& key) {
+  // What this write has not touched was read back by an earlier one.
+  auto untouched = candidate.servers;
+  std::erase_if(untouched, [&](const auto& server) { return differs(before.servers, server); });
+  const auto written = read_snapshot(untouched, [&](const listing_key& key) {
     return batch.contains(records::key(key)) && !candidate.damaged.contains(key.server);
   });
   if (!written)
@@ -191,7 +214,8 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
   return written->stamp;
 }
 
-outcome<snapshot> catalog_store::read_snapshot(const listing_filter& verifies) const {
+outcome<snapshot> catalog_store::read_snapshot(const registration_table& known,
+                                               const listing_filter& verifies) const {
   const auto record = records_.get(records::generation_key);
   if (!record)
     return unreadable(record.error().message);
@@ -202,7 +226,7 @@ outcome<snapshot> catalog_store::read_snapshot(const listing_filter& verifies) c
     return unreadable("its generation record is damaged");
   }
   snapshot catalog;
-  if (auto problem = read_tables(catalog))
+  if (auto problem = read_tables(known, catalog))
     return *problem;
   for (const auto& [key, digests] : manifest.listings) {
     if (!catalog.servers.contains(key.server))
@@ -221,14 +245,19 @@ outcome<snapshot> catalog_store::read_snapshot(const listing_filter& verifies) c
   return catalog;
 }
 
-std::optional<failure> catalog_store::read_tables(snapshot& catalog) const {
+std::optional<failure> catalog_store::read_tables(const registration_table& known,
+                                                  snapshot& catalog) const {
   std::optional<failure> problem;
   const auto read_each = [&](std::string_view prefix, const record_store::visitor& decode) {
     if (auto unread = read_table(records_, prefix, decode))
       problem = std::move(unread);
   };
-  read_each(records::registration_prefix, [&](auto, auto value) {
-    auto server = std::make_shared<const registration>(records::decode_registration(value, box_));
+  read_each(records::registration_prefix, [&](auto id, auto value) {
+    const auto found = known.find(std::string{id});
+    const auto server =
+        found != known.end()
+            ? found->second
+            : std::make_shared<const registration>(records::decode_registration(value, box_));
     catalog.servers.emplace(server->id, server);
   });
   read_each(records::prefix_owner_prefix,

@@ -31,13 +31,16 @@ public:
 
 private:
   /// Chooses the listings to verify. The others are taken from the generation's record.
+  using registration_table = decltype(snapshot::servers);
   using listing_filter = std::function<bool(const listing_key&)>;
 
   catalog_store(record_store records, secret_box box)
     : records_(std::move(records)), box_(std::move(box)) {}
 
-  [[nodiscard]] outcome<snapshot> read_snapshot(const listing_filter& verifies) const;
-  [[nodiscard]] std::optional<failure> read_tables(snapshot& catalog) const;
+  [[nodiscard]] outcome<snapshot> read_snapshot(const registration_table& known,
+                                                const listing_filter& verifies) const;
+  [[nodiscard]] std::optional<failure> read_tables(const registration_table& known,
+                                                   snapshot& catalog) const;
   [[nodiscard]] listing_ptr read_listing(const listing_key& key) const;
 
   record_store records_;

@@ -118,13 +118,14 @@ std::filesystem::path own_program() {
   return path;
 }
 
-void raise_descriptor_limit() {
+std::size_t raise_descriptor_limit() {
   // Children inherit the limit, and some close every possible descriptor one by one.
   constexpr rlim_t plenty = 1 << 16;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, plenty));
   setrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
 }
 
 } // namespace fleetgate

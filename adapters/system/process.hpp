@@ -56,7 +56,7 @@ std::string describe_exit(int status);
 /// The running program's file.
 std::filesystem::path own_program();
 
-/// Lets this process hold as many descriptors as the system allows it.
-void raise_descriptor_limit();
+/// Lets this process hold as many descriptors as the system allows it, and returns how many.
+std::size_t raise_descriptor_limit();
 
 } // namespace fleetgate

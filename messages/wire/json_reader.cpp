@@ -3,30 +3,55 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cctype>
-#include <cstring>
+
+#include <simde/x86/sse2.h>
 
 namespace fleetgate::raw {
 namespace {
 
-constexpr bool needs_attention(unsigned char character) {
-  return character == '"' || character == '\\' || character < ' ';
+constexpr std::ptrdiff_t block_bytes = 32;
+
+/// A bit for each quote, backslash and control character among 16 bytes.
+std::uint32_t special_characters_at(const char* position) {
+  const auto characters = simde_mm_loadu_si128(position);
+  const auto equal = [&](simde__m128i some, char wanted) {
+    return simde_mm_cmpeq_epi8(some, simde_mm_set1_epi8(wanted));
+  };
+  const auto above_controls = simde_mm_subs_epu8(characters, simde_mm_set1_epi8(' ' - 1));
+  return static_cast<std::uint32_t>(simde_mm_movemask_epi8(
+      equal(characters, '"') | equal(characters, '\\') | equal(above_controls, 0)));
 }
 
-/// Finds the next quote, backslash or control character. Payloads are mostly strings, so this
-/// looks at 16 bytes at once, in vectors that the compiler maps to SSE2 or NEON.
-const char* skip_plain_text(const char* position, const char* end) {
-  using block = unsigned char __attribute__((vector_size(16)));
-  static_assert(std::endian::native == std::endian::little);
-  for (; end - position >= std::ptrdiff_t{sizeof(block)}; position += sizeof(block)) {
-    block characters;
-    std::memcpy(&characters, position, sizeof(block));
-    const auto hits = (characters == '"') | (characters == '\\') | (characters < ' ');
-    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
-    if ((low | high) != 0)
-      return position + (low != 0 ? std::countr_zero(low) / 8 : 8 + (std::countr_zero(high) / 8));
-  }
-  return std::find_if(position, end, needs_attention);
+/// The same for a block, or for what is left of the text. Payloads are mostly strings.
+std::uint32_t special_characters(const char* position, const char* end) {
+  if (end - position >= block_bytes) [[likely]]
+    return special_characters_at(position) | (special_characters_at(position + 16) << 16U);
+  std::array<char, block_bytes> padded{};
+  std::copy(position, end, padded.begin());
+  return (special_characters_at(padded.data()) | (special_characters_at(&padded[16]) << 16U)) &
+         ((1U << static_cast<unsigned>(end - position)) - 1);
+}
+
+constexpr auto is_short_escape = [] {
+  std::array<bool, 256> table{};
+  for (const char letter : std::string_view{R"("\/bfnrt)"})
+    table[static_cast<unsigned char>(letter)] = true;
+  return table;
+}();
+
+/// Of the escape at `position`, or 0 if none is there.
+std::ptrdiff_t escape_length(const char* position, const char* end) {
+  if (end - position < 2 || *position != '\\')
+    return 0;
+  if (is_short_escape[static_cast<unsigned char>(position[1])])
+    return 2;
+  const auto is_hex = [](unsigned char digit) {
+    return digit - unsigned{'0'} < 10 || (digit | 0x20U) - 'a' < 6;
+  };
+  return end - position >= 6 && position[1] == 'u' &&
+                 std::all_of(position + 2, position + 6, is_hex)
+             ? 6
+             : 0;
 }
 
 } // namespace
@@ -71,27 +96,24 @@ std::string_view reader::string() {
   if (!expect('"'))
     return {};
   const char* const start = position_ - 1;
-  while ((position_ = skip_plain_text(position_, end_)) != end_) {
-    if (*position_ == '"')
-      return {start, ++position_};
-    if (!skip_escape())
-      break;
+  for (const char* block = position_; block != end_;) {
+    const char* unread = block;
+    for (auto hits = special_characters(block, end_); hits != 0; hits &= hits - 1) {
+      const char* const hit = block + std::countr_zero(hits);
+      if (hit < unread)
+        continue;
+      if (*hit == '"')
+        return {start, position_ = hit + 1};
+      unread = hit + escape_length(hit, end_);
+      if (unread == hit) {
+        position_ = hit;
+        return fail(syntax_fault::malformed);
+      }
+    }
+    block = std::max(unread, block + std::min(block_bytes, end_ - block));
   }
+  position_ = end_;
   return fail(syntax_fault::malformed);
-}
-
-bool reader::skip_escape() {
-  if (end_ - position_ < 2 || *position_ != '\\')
-    return false;
-  ++position_;
-  if (skip_one_of(R"("n\/bfrt)"))
-    return true;
-  const auto is_hex = [](unsigned char digit) { return std::isxdigit(digit) != 0; };
-  if (end_ - position_ < 5 || *position_ != 'u' ||
-      !std::all_of(position_ + 1, position_ + 5, is_hex))
-    return false;
-  position_ += 5;
-  return true;
 }
 
 std::string_view reader::number() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "messages/limits.hpp"
+#include "messages/wire/raw_json.hpp"
 
 #include <concepts>
 #include <cstdint>
@@ -25,6 +26,7 @@ public:
   std::string_view object(std::invocable<std::string_view> auto&& read_member) {
     return container('{', '}', [&] {
       const auto key = string();
+      saw_uri_ = saw_uri_ || says(key, "uri");
       if (!key.empty() && expect(':'))
         read_member(key);
     });
@@ -49,6 +51,9 @@ public:
   [[nodiscard]] std::size_t fault_offset() const { return fault_offset_; }
   /// Whether there was a CR or LF between tokens, which is the only place that JSON allows one.
   [[nodiscard]] bool saw_line_break() const { return saw_line_break_; }
+
+  /// Whether any object had a member "uri".
+  [[nodiscard]] bool saw_uri() const { return saw_uri_; }
 
 private:
   std::string_view container(char open, char close, std::invocable auto&& read_item) {
@@ -84,7 +89,7 @@ private:
 
   char skip_whitespace();
   std::string_view string();
-  bool skip_escape();
+
   std::string_view number();
   bool skip_digits();
   bool skip_one_of(std::string_view characters);
@@ -98,6 +103,7 @@ private:
   std::size_t fault_offset_ = 0;
   syntax_fault fault_ = syntax_fault::none;
   bool saw_line_break_ = false;
+  bool saw_uri_ = false;
 };
 
 } // namespace fleetgate::raw

@@ -73,6 +73,7 @@ public:
       std::ranges::replace_if(
           message_.text_, [](char character) { return character == '\n' || character == '\r'; },
           ' ');
+    message_.has_uri_ = json_.saw_uri();
     return check_envelope();
   }
 
@@ -155,7 +156,7 @@ private:
     return {envelope_.data(), envelope_.size()};
   }
 
-  [[nodiscard]] std::string_view get(std::string_view name) const {
+  [[nodiscard, gnu::always_inline]] std::string_view get(std::string_view name) const {
     return raw::find(envelope(), name);
   }
 

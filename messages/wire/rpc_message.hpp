@@ -59,7 +59,7 @@ public:
   [[nodiscard]] std::span<const raw::member> members() const {
     return {members_.data(), members_.size()};
   }
-  [[nodiscard]] std::string_view get(std::string_view name) const {
+  [[nodiscard, gnu::always_inline]] std::string_view get(std::string_view name) const {
     return raw::find(members(), name);
   }
 
@@ -71,6 +71,9 @@ public:
 
   /// Whether a request names its own protocol version, in place of a handshake.
   [[nodiscard]] bool is_modern() const { return !get_meta(meta_key::version).empty(); }
+
+  /// Whether it has a member "uri" at any depth. Without one, a result's content is not read again.
+  [[nodiscard]] bool has_uri() const { return has_uri_; }
 
   /// The code of an error, or 0.
   [[nodiscard]] int error_code() const;
@@ -87,6 +90,7 @@ private:
   member_list meta_;
   type kind_ = type::request;
   rpc_method method_ = rpc_method::other;
+  bool has_uri_ = false;
 };
 
 /// The texts of a batch's messages, not yet checked. Nothing if `text` is no batch within limits.

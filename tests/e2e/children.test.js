@@ -190,3 +190,14 @@ test('at most 8 probes run at once, and one that hangs gives up its turn after 3
   const states = (await node.fleet()).servers.map(({ state }) => state);
   assert.deepEqual(states, Array(12).fill('starting'));
 });
+
+test('a modern server that is slow to start is served, though it first refuses initialize', async (t) => {
+  const box = new Sandbox(t);
+  const { command, args } = sdkServer('modern');
+  await box.serve({
+    late: { command: 'sh', args: ['-c', 'sleep 4; exec "$@"', '-', command, ...args] },
+  });
+  await box.run(['refresh', 'late']);
+  const [late] = (await box.node.fleet()).servers;
+  assert.deepEqual([late.error, late.protocol_version], [null, modernVersion]);
+});
