@@ -168,6 +168,10 @@ class HttpClient(Client):
         """End its session, and close its connection."""
         if self.era == "legacy":
             through.open("DELETE", self._path, headers=self._headers).read()
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        """Close its connection. Its next request opens another."""
         self._rest.connection.close()
 
     def _exchange(self, request: Json) -> Iterator[Json]:

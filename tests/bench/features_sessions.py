@@ -30,6 +30,8 @@ def _streams(node: Node, era: str, interface: str, number: int) -> Iterator[Timi
     meter = Meter(node, f"{number:,} clients", interface)
     caller, rest = HttpClient(node, era), Rest(node)
     caller.call("bench__update", {})
+    # Opening all the others can take longer than the node keeps a silent connection.
+    caller.hang_up()
     clients: list[HttpClient] = []
     streams: list[Iterator[Json]] = []
 
