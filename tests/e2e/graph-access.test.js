@@ -223,7 +223,7 @@ test('registering a server at the address of a hidden service does not show that
   const { url } = await remote(box, new ScriptedHttp().handler);
   const team = { role: 'viewer', allow: ['team-*__*'], register: ['team-*'] };
   const owner = await serveGraph(box, {
-    services: { vault: { url, depends_on: ['vault-disk'] } },
+    services: { vault: { url: new URL(url).origin, depends_on: ['vault-disk'] } },
     devices: { 'vault-disk': {} },
     profiles: { team: { ...team, private_addresses: true } },
   });

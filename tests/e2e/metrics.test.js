@@ -239,6 +239,7 @@ test('with --log-format json each line of the log is an object', async (t) => {
     { a: quick(box.path('journal')), [name]: { command: box.path('absent') } },
     { args: ['--log-format', 'json'] },
   );
+  await until('the start is logged', () => node.program.stderr.includes('serving generation'));
   await box.run(['stop']);
   const { stderr } = await node.program.ended();
   const lines = stderr.trimEnd().split('\n');
