@@ -83,5 +83,7 @@ def _gateway(entry: Mapping[str, Any], large: Gateway | None = None) -> Gateway:
     if url.scheme != "http" or url.hostname != HOST or not url.port:
         raise ValueError(f"a url must start with http://{HOST}:PORT")
     path = url._replace(scheme="", netloc="").geturl() or "/"
-    headers = [f"{name}: {value}" for name, value in entry.get("headers", {}).items()]
-    return Gateway(int(entry["pid"]), url.port, "", entry.get("tool", "echo"), path, headers, large)
+    options = [f"--header={name}: {value}" for name, value in entry.get("headers", {}).items()]
+    if entry.get("any_id"):
+        options.append("--any-id")
+    return Gateway(int(entry["pid"]), url.port, "", entry.get("tool", "echo"), path, options, large)

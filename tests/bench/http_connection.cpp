@@ -26,6 +26,7 @@ constexpr std::size_t read_bytes = 65536;
 
 /// Beast's parser without its container of fields, which allocates once for each header.
 template <bool is_request>
+// NOLINTNEXTLINE(misc-use-internal-linkage): GCC warns if a member of open_stream has none.
 class message_parser final : public http::basic_parser<is_request> {
 public:
   explicit message_parser(http_message& message) : message_{message} {

@@ -22,6 +22,7 @@ void add_target_options(CLI::App& command, load_target& target) {
   command.add_option("--port", target.port, "The gateway's port of 127.0.0.1")->required();
   command.add_option("--path", target.path, "Its MCP endpoint")->capture_default_str();
   command.add_flag("--sse", target.uses_sse, "Use the old HTTP+SSE transport");
+  command.add_flag("--any-id{false}", target.checks_ids, "Accept an answer with a wrong id");
   command.add_option("--token", target.token, "A bearer token");
   command.add_option("--header", target.headers, "A further header, as NAME: VALUE");
 }

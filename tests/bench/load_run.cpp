@@ -33,8 +33,8 @@ struct phase {
   std::vector<std::chrono::nanoseconds> latencies;
 };
 
-boost::asio::awaitable<void> keep_calling(load_client* client, phase* calls) {
-  boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor};
+boost::asio::awaitable<void> keep_calling(load_client* client, phase* calls,
+                                          boost::asio::steady_timer timer) {
   do {
     auto due = steady_clock::now();
     if (calls->gap) {
@@ -80,7 +80,11 @@ public:
     phase calls{.next_due = start, .end = start + ticks(time)};
     if (plan_.calls_per_second)
       calls.gap = ticks(span_of_time{1 / *plan_.calls_per_second});
-    run([&](load_client& client) { return keep_calling(&client, &calls); }, time);
+    run(
+        [&](load_client& client) {
+          return keep_calling(&client, &calls, boost::asio::steady_timer{loop_});
+        },
+        time);
     return std::move(calls.latencies);
   }
 

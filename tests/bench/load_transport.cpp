@@ -27,7 +27,7 @@ void require(bool holds, std::string_view expectation, std::string_view answer) 
 }
 
 load_transport::load_transport(asio::io_context& loop, const load_target& target)
-  : path_{target.path}, posts_{connect_to(loop, target.port)} {
+  : path_{target.path}, checks_ids_{target.checks_ids}, posts_{connect_to(loop, target.port)} {
   add_header("Host", fmt::format("127.0.0.1:{}", target.port));
   add_header("Content-Type", "application/json");
   add_header("Accept", "application/json, text/event-stream");
@@ -115,8 +115,8 @@ std::optional<simdjson::dom::object> load_transport::result_in(std::string_view 
   if (answer["method"].is_string())
     return std::nullopt;
   std::int64_t answered = 0;
-  require(answer["id"].get(answered) == simdjson::SUCCESS && answered == id, "the request's id",
-          message);
+  require(!checks_ids_ || (answer["id"].get(answered) == simdjson::SUCCESS && answered == id),
+          "the request's id", message);
   simdjson::dom::object result;
   require(answer["result"].get(result) == simdjson::SUCCESS, "a result", message);
   return result;

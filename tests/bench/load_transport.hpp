@@ -22,6 +22,8 @@ struct load_target {
   era spoken = era::modern;
   /// In HTTP+SSE, all answers come on one stream, which also says where to post.
   bool uses_sse = false;
+  /// Some gateways pass on their own id. The echoed text still ties an answer to its call.
+  bool checks_ids = true;
   std::string token;
   std::vector<std::string> headers;
 };
@@ -52,6 +54,7 @@ private:
 
   std::string path_;
   std::string headers_;
+  bool checks_ids_;
   bool has_session_ = false;
   http_connection posts_;
   std::optional<http_connection> stream_;

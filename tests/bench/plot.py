@@ -10,7 +10,7 @@ from contenders import FLOOR, OWN
 WIDTH = 760
 TOP = 78
 LEFT = 140
-LONGEST_BAR = 470
+LONGEST_BAR = 430
 BAR_HEIGHT = 17
 GROUP_GAP = 14
 # The first is for the HTTP child, and the second for the stdio child.

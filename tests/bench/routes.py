@@ -33,7 +33,8 @@ class Gateway:
     token: str
     tool: str
     path: str = "/mcp"
-    headers: Sequence[str] = ()
+    # Further options of fleetgate_load.
+    options: Sequence[str] = ()
     # The way to a second echo server, so that no small call waits there for a large one.
     large: "Gateway | None" = None
 

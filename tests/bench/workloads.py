@@ -62,7 +62,7 @@ class Load:
             str(self.rig.build / "fleetgate_load"),
             *(["--era=legacy", "--sse"] if client == "SSE" else [f"--era={client}"]),
             *(f"--pid={process_id}" for process_id in self.tree.process_ids),
-            *(f"--header={header}" for header in way.headers),
+            *way.options,
             *([f"--token={way.token}"] if way.token else []),
             *(f"--port={way.port}", f"--path={way.path}", f"--tool={way.tool}"),
             *(f"--seconds={seconds or self.seconds}", f"--patience={PATIENCE_SECONDS}"),
