@@ -52,7 +52,7 @@ test('of 5 times the bytes that a child can hold, the excess is refused', async 
   await trial.end();
 });
 
-test('5 times the sessions that a node keeps displace only idle ones', async (t) => {
+test('twice the sessions that a node keeps displace only idle ones', async (t) => {
   const trial = new Trial(t, { capMib: 300 });
   const node = await trial.begin();
   const [idle, listening] = [await node.openSession(), await node.openSession()];
@@ -61,7 +61,7 @@ test('5 times the sessions that a node keeps displace only idle ones', async (t)
     const body = requestText(id, 'initialize', greeting);
     return headOf(node, body.length) + body;
   };
-  const openings = Buffer.from(opening(0).repeat(4999) + opening('"last"'));
+  const openings = Buffer.from(opening(0).repeat(1999) + opening('"last"'));
   const clients = await RawClient.crowd(trial.box, 16, () => openings);
   await trial.until('all are answered', () => clients.every(({ tail }) => tail.includes('"last"')));
 

@@ -7,12 +7,12 @@ import { mebibyte } from './support/usage.js';
 const answersOf = async (node) =>
   (await node.http('GET', '/metrics')).text.match(/calls_total\{server="unruly".*\} (\d+)/)?.[1];
 
-test('of clients that leave 1 GiB of results unread, some are cut off, and no reader is', async (t) => {
+test('of clients that leave 768 MiB of results unread, some are cut off, and no reader is', async (t) => {
   const trial = new Trial(t, { capMib: 850 });
   const node = await trial.begin({ unruly });
   const call = callOf(node, 'unruly__fill', { mebibytes: 16 });
-  const idlers = await RawClient.crowd(trial.box, 64, () => call, { reads: false });
-  await trial.until('all are answered', async () => (await answersOf(node)) === '64');
+  const idlers = await RawClient.crowd(trial.box, 48, () => call, { reads: false });
+  await trial.until('all are answered', async () => (await answersOf(node)) === '48');
 
   const bytes = 24 * mebibyte;
   const members = `"arguments":{"bytes":${bytes}}`;

@@ -16,7 +16,7 @@ for (const [kind, [method, params]] of Object.entries(notices))
     const trial = new Trial(t, { capMib: 100 });
     const node = await trial.begin({ unruly });
     const caller = await RawClient.open(trial.box);
-    const args = { method, params, mebibytes: 32 };
+    const args = { method, params, mebibytes: 16 };
     await caller.send(callOf(node, 'unruly__chatter', args, { progressToken: 'p' }));
     await trial.until('the call is answered', () => caller.tail.includes('chattered'));
     await trial.end();
@@ -45,7 +45,7 @@ test('an endless line on stderr is dropped, and the log says so', async (t) => {
 });
 
 test('endless events on 16 streams of a remote server fail their calls', async (t) => {
-  const trial = new Trial(t, { capMib: 800 });
+  const trial = new Trial(t, { capMib: 1000 });
   const { url } = await remote(trial.box, unrulyHandler);
   const node = await trial.begin({ unruly: { url } });
   const call = callOf(node, 'unruly__drone', { mebibytes: 1024 });

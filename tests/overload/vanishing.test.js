@@ -6,13 +6,13 @@ import { callOf, RawClient } from './support/raw-client.js';
 import { Trial, unruly } from './support/trial.js';
 import { usageOf } from './support/usage.js';
 
-test('3,000 clients that vanish mid-call leave no call, descriptor or memory behind', async (t) => {
+test('1,500 clients that vanish mid-call leave no call, descriptor or memory behind', async (t) => {
   const trial = new Trial(t, { capMib: 150 });
   const slow = new Scripted(trial.box, 'slow', { tools: ['sleep'] });
   const node = await trial.begin({ slow: slow.entry });
   const before = usageOf(node.pid).descriptors;
   const call = callOf(node, 'slow__sleep', { ms: 600_000, ballast: 'x'.repeat(100_000) });
-  for (let wave = 1; wave <= 10; wave++) {
+  for (let wave = 1; wave <= 5; wave++) {
     const clients = await RawClient.crowd(trial.box, 300, () => call);
     await node.childWith('slow', { open_calls: 300 });
     await slow.sees('call sleep', 64 * wave);

@@ -12,6 +12,7 @@ import { median, usageOf } from './usage.js';
 export const unruly = {
   command: 'node',
   args: [join(repository, 'tests/overload/servers/unruly-stdio.js')],
+  isolation: 'shared',
 };
 
 /**
