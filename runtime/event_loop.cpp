@@ -57,9 +57,11 @@ void event_loop::run_handlers() {
       io_->run_one_until(next_timer());
   }
   // If the handler that ended the sleep has asked for the time, that is when the turn began.
-  gauge_.begin_turn(has_slept ? now() : read_clock());
-  // Bounded, so that a flooding socket cannot starve actors and timers.
-  for (int budget = 128; budget > 0 && io_->poll_one() > 0; --budget) {
+  const auto began = has_slept ? now() : read_clock();
+  gauge_.begin_turn(began);
+  // Bounded, so that neither a flood nor one large payload can starve actors and timers.
+  constexpr std::chrono::microseconds longest_polling{500};
+  while (io_->poll_one() > 0 && read_clock() < began + longest_polling) {
   }
 }
 

@@ -52,7 +52,9 @@ public:
     if (is_early(survey))
       return;
     supervisor_ = survey.supervisor;
-    ask_at_ = now() + limits::graph_pause;
+    // A survey costs in proportion to the fleet, so a large one is surveyed more rarely.
+    constexpr int servers_a_pause = 200;
+    ask_at_ = now() + (limits::graph_pause * (1 + (std::ssize(survey.servers) / servers_a_pause)));
     wake_by(ask_at_);
     if (now() >= resync_at_) {
       resync_at_ = now() + limits::resync_pause;

@@ -82,6 +82,8 @@ private:
   // An idle connection holds a small buffer, and a busy one makes few system calls.
   static constexpr std::size_t least_read_bytes = 2 * limits::kibibyte;
   static constexpr std::size_t most_read_bytes = 256 * limits::kibibyte;
+  /// With a fast reader, one write of more would hold the loop for as long as the payload lasts.
+  static constexpr std::size_t most_written_bytes = 512 * limits::kibibyte;
 
   void read_next() {
     if (wanted_bytes_ != buffer_.size())
@@ -120,7 +122,7 @@ private:
       written_ = written + done;
       if (stream_.lowest_layer().is_open())
         count_backlog(backlog());
-      return error ? 0 : limits::connection_backlog_bytes;
+      return error ? 0 : most_written_bytes;
     };
     boost::asio::async_write(
         stream_, buffers_of(writing_, written), note_progress,
@@ -139,6 +141,8 @@ private:
     if constexpr (is_layered) {
       return 0;
     } else {
+      if (queued_.size() > most_written_bytes)
+        return 0;
       boost::system::error_code ignored;
       return stream_.write_some(buffers_of(queued_, 0), ignored);
     }

@@ -1,5 +1,7 @@
 #include "adapters/links/text_queue.hpp"
 
+#include "adapters/system/priority.hpp"
+
 #include <utility>
 #include <vector>
 
@@ -22,6 +24,7 @@ void text_queue::read_next() {
   for (auto& waiting : waiting_)
     batch->push_back({std::move(waiting.text)});
   const auto read_all = [batch] {
+    give_way_to_calls();
     for (auto& one : *batch)
       for_each_message(std::move(one.text),
                        [&](parsed_message message) { one.messages.push_back(std::move(message)); });

@@ -31,6 +31,8 @@ rocksdb::Options small_store_options() {
   tables.filter_policy.reset(rocksdb::NewBloomFilterPolicy(filter_bits_a_key));
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(tables));
   options.max_background_jobs = 2;
+  // A full audit log has hundreds of files, and each that is open takes a descriptor.
+  options.max_open_files = 64;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
