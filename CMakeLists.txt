@@ -58,6 +58,10 @@ target_link_libraries(fleetgate_adapters
 fleetgate_add_layer(runtime)
 target_link_libraries(fleetgate_runtime PUBLIC fleetgate_actors fleetgate_adapters)
 
+fleetgate_mark_hot(messages messages wire)
+fleetgate_mark_hot(actors child session)
+fleetgate_mark_hot(adapters audit http io links server)
+
 # It reads every type that a trace can name, and would take a minute and a half to optimise fully.
 set_source_files_properties(runtime/trace/stage.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-O1>")
