@@ -4,6 +4,7 @@ set(fuzz_targets envelope event_stream import_dialects trace_replay uri_template
 list(TRANSFORM fuzz_targets APPEND .cpp OUTPUT_VARIABLE fuzz_sources)
 add_library(fleetgate_fuzz STATIC ${fuzz_sources} scratch_root.cpp)
 target_link_libraries(fleetgate_fuzz PUBLIC fleetgate_runtime)
+target_compile_definitions(fleetgate_fuzz PRIVATE TRACES_DIRECTORY="${PROJECT_SOURCE_DIR}/tests/traces")
 fleetgate_group_by_folder(fleetgate_fuzz)
 if(NOT FLEETGATE_SANITIZE)
   return()

@@ -3,12 +3,16 @@
 #include "runtime/trace/replay.hpp"
 #include "tests/fuzz/targets.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/json.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <fstream>
 #include <limits>
 #include <random>
+#include <set>
 #include <sstream>
 #include <vector>
 
@@ -17,6 +21,16 @@ extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, st
 
 namespace fleetgate::fuzz {
 namespace {
+
+/// The text that a client or a server sent, if the line is such a step.
+boost::json::string* peers_message(boost::json::value& line) {
+  for (const auto* const place : {"/got/from_client/message", "/got/from_server/message"}) {
+    boost::json::error_code missing;
+    if (auto* const text = line.find_pointer(place, missing))
+      return text->if_string();
+  }
+  return nullptr;
+}
 
 /// Changes a trace value by value, as nearly every change of bytes stops at the JSON parser.
 class trace_mutator {
@@ -32,7 +46,13 @@ public:
     const auto index = below(lines.size());
     auto other = parse_own_json(lines[below(lines.size())]);
     auto line = parse_own_json(lines[index]);
-    change(any_part(line), any_part(other));
+    if (auto* const message = peers_message(line); message != nullptr && below(4) != 0) {
+      auto inner = parse_own_json(*message);
+      change(any_part(inner), any_part(other));
+      *message = boost::json::serialize(inner);
+    } else {
+      change(any_part(line), any_part(other));
+    }
     lines[index] = boost::json::serialize(line);
     // A short trace is quick, and what a change breaks mostly comes soon after it.
     lines.resize(std::min(lines.size(), index + 1 + below(lines.size())));
@@ -86,6 +106,46 @@ private:
   std::minstd_rand random_;
 };
 
+/// What the actors take on trust in a line: all but a peer's message, and what is only compared.
+std::string trusted_part(boost::json::value line, std::size_t number) {
+  if (auto* const members = line.if_object()) {
+    members->erase("sent");
+    members->erase("wake_by");
+  }
+  if (auto* const message = peers_message(line))
+    message->clear();
+  return std::to_string(number) + boost::json::serialize(line);
+}
+
+std::set<std::string> recorded_parts() {
+  std::set<std::string> parts;
+  for (const auto& entry : std::filesystem::directory_iterator{TRACES_DIRECTORY}) {
+    std::ifstream file{entry.path()};
+    std::size_t number = 0;
+    for (std::string line; std::getline(file, line);)
+      parts.insert(trusted_part(parse_own_json(line), number++));
+  }
+  return parts;
+}
+
+/// Actors trust their state and each other, and `fleetgate replay` explains the crash that an edit
+/// of those can cause. So after such an edit, the next step loses its time: it is read, but not
+/// run.
+std::string safe_for_actors(std::string_view trace) {
+  static const auto recorded = recorded_parts();
+  std::string text;
+  bool is_edited = false;
+  for (std::size_t number = 0; !trace.empty(); ++number) {
+    const auto written = take_line(trace);
+    auto line = parse_own_json(boost::trim_copy(std::string{written}));
+    is_edited = is_edited || !recorded.contains(trusted_part(line, number));
+    if (is_edited && line.is_object() && line.get_object().erase("time") != 0)
+      return text + boost::json::serialize(line);
+    text.append(written).append(trace.empty() ? "" : "\n");
+  }
+  return text;
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
@@ -99,7 +159,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 void trace_replay(std::string_view input) {
-  std::istringstream lines{std::string{input}};
+  std::istringstream lines{safe_for_actors(input)};
   const auto report = trace::replay(lines);
   if (!report) {
     const auto& message = report.error().message;

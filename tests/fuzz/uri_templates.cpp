@@ -30,7 +30,7 @@ bool matches_in_any_way(const symbols& pattern, std::string_view uri) {
     next[0] = !symbol && reached[0];
     for (std::size_t end = 1; end < next.size(); ++end)
       next[end] =
-          symbol ? reached[end - 1] && uri[end - 1] == *symbol : reached[end] || next[end - 1];
+          symbol ? reached[end - 1] && symbol == uri[end - 1] : reached[end] || next[end - 1];
     reached = std::move(next);
   }
   return reached.back();
