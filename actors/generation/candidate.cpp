@@ -178,12 +178,8 @@ private:
       auto part = examine(which, definition, known);
       // Only a modern HTTP server needs its headers, so only there do they make a tool unusable.
       if (which == family::tools && is_modern(traits.version) &&
-          std::holds_alternative<remote_launch>(server->entry.how)) {
-        if (const auto mirrored = mirrored_parameters(definition.view()); !mirrored) {
-          part.lifecycle = component_lifecycle::rejected;
-          part.reason = mirrored.error().message;
-        }
-      }
+          std::holds_alternative<remote_launch>(server->entry.how))
+        reject_if_unmirrorable(part);
       if (part.lifecycle != component_lifecycle::rejected && !keys.insert(part.key).second) {
         part.lifecycle = component_lifecycle::rejected;
         part.reason = fmt::format("an earlier one has the same \"{}\"", terms[which].key);
@@ -203,6 +199,13 @@ private:
     if (which == family::tools && !traits.awaits_login)
       hold_unapproved(*server, admitted);
     return admitted;
+  }
+
+  static void reject_if_unmirrorable(component& tool) {
+    if (const auto mirrored = mirrored_parameters(tool.content.view()); !mirrored) {
+      tool.lifecycle = component_lifecycle::rejected;
+      tool.reason = mirrored.error().message;
+    }
   }
 
   [[nodiscard]] component

@@ -10,7 +10,7 @@ namespace fleetgate {
 /// Bounds what many unfinished messages hold together. It belongs to one thread.
 class byte_budget {
 public:
-  explicit constexpr byte_budget(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  explicit constexpr byte_budget(std::size_t most_bytes) noexcept : most_bytes_(most_bytes) {}
 
   /// One message's part of it, which is given back at the latest when the share ends.
   class share {
