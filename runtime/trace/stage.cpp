@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <functional>
 
 namespace fleetgate::trace {
 namespace {
@@ -68,6 +69,14 @@ std::uint64_t id_in(const json::object& line) {
   return line.at("actor").to_number<std::uint64_t>();
 }
 
+/// An actor and those that it has spawned hold each other until they have stopped, and a replay
+/// stops none. So they end only once it has forgotten them.
+template <class Actor>
+void forget_state(const caf::actor& handle) {
+  using state = Actor::state_type;
+  const_cast<state&>(caf::actor_cast<Actor*>(handle)->state()) = unfilled<state>();
+}
+
 } // namespace
 
 class stage::engine {
@@ -75,11 +84,19 @@ public:
   engine(const shared_table& shared, const aliases& names)
     : values_(shared, names, [this](std::uint64_t id) { return stand_in_for(id); }) {}
 
+  ~engine() {
+    for (const auto& [id, revived] : members_)
+      revived.forget(revived.handle);
+  }
+
+  /// Sends a message that has been read. It is empty if the actor takes no such message.
+  using delivery = std::function<void()>;
+
   struct member {
     caf::actor handle;
     std::string kind;
-    /// Returns whether the actor takes such a message.
-    bool (engine::*send)(const caf::actor&, std::string_view, const json::value&);
+    delivery (engine::*read)(const caf::actor&, std::string_view, const json::value&);
+    void (*forget)(const caf::actor&);
   };
 
   [[nodiscard]] const member& find(std::uint64_t id) const {
@@ -91,14 +108,15 @@ public:
 
   void revive(const json::object& line) {
     const auto id = id_in(line);
-    members_.erase(id);
+    if (const auto earlier = members_.extract(id))
+      earlier.mapped().forget(earlier.mapped().handle);
     for_each_type<actor_kinds>([&]<class Actor>(std::type_identity<Actor>) {
       if (line.at("kind").as_string() != name_of<Actor>())
         return;
       auto state = values_.decode<typename Actor::state_type>(line.at("state"));
       home_.ids = {id};
       members_[id] = {caf::actor_cast<caf::actor>(spawn<Actor>(home_, std::move(state))),
-                      name_of<Actor>(), &engine::send<Actor>};
+                      name_of<Actor>(), &engine::read<Actor>, &forget_state<Actor>};
     });
     if (!members_.contains(id))
       throw std::invalid_argument{"there is no such kind of actor"};
@@ -107,9 +125,9 @@ public:
   step perform(const json::object& line) {
     const auto& receiver = find(id_in(line));
     const auto& got = line.at("got").as_object();
-    const bool is_sent =
-        got.size() == 1 &&
-        (this->*receiver.send)(receiver.handle, got.begin()->key(), got.begin()->value());
+    delivery send;
+    if (got.size() == 1)
+      send = (this->*receiver.read)(receiver.handle, got.begin()->key(), got.begin()->value());
     home_.ids.clear();
     if (const auto* const spawned = line.if_contains("spawned"))
       for (const auto& other : spawned->as_array())
@@ -117,23 +135,27 @@ public:
     home_.injected_fault.reset();
     if (line.contains("injected"))
       home_.injected_fault = line.at("fault").as_string();
-    auto taken = home_.run_at(values_.decode<time_point>(line.at("time")));
-    if (!is_sent || !taken)
+    const auto time = values_.decode<time_point>(line.at("time"));
+    // Not before the whole line is read, as an actor cannot end while it has a message to run.
+    if (send)
+      send();
+    auto taken = home_.run_at(time);
+    if (!send || !taken)
       throw std::invalid_argument{fmt::format("a {} takes no such message", receiver.kind)};
     return std::move(*taken);
   }
 
 private:
   template <class Actor>
-  bool send(const caf::actor& receiver, std::string_view name, const json::value& message) {
-    bool is_known = false;
+  delivery read(const caf::actor& receiver, std::string_view name, const json::value& source) {
+    delivery send;
     for_each_type<inputs_of<Actor>>([&]<class Message>(std::type_identity<Message>) {
-      if (name == name_of<Message>()) {
-        tell(caf::actor_cast<accepts<Message>>(receiver), values_.decode<Message>(message));
-        is_known = true;
-      }
+      if (name == name_of<Message>())
+        send = [receiver, message = values_.decode<Message>(source)] {
+          tell(caf::actor_cast<accepts<Message>>(receiver), message);
+        };
     });
-    return is_known;
+    return send;
   }
 
   caf::actor stand_in_for(std::uint64_t id) {

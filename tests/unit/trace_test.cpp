@@ -80,6 +80,8 @@ TEST_CASE("what is no trace, or a damaged one, is refused with the cause") {
   CHECK(refusal_of(changed(R"({"step":2,)", "{")).find("is damaged") != std::string::npos);
   CHECK(refusal_of(changed(R"("got":{"start_call")", R"("got":{"commit")"))
             .ends_with("a child takes no such message"));
+  CHECK(refusal_of(changed(R"(,"got":)", R"(,"time":null,"got":)")).find("is damaged") !=
+        std::string::npos);
 }
 
 struct masks {
