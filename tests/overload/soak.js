@@ -25,12 +25,13 @@ const periods = {
 };
 
 /**
- * How far a median may rise after the first part, in which caches fill. The stores' write buffers
+ * How far a level may rise after the first part, in which caches fill. The stores' write buffers
  * take longer than the run to fill, so `unbuffered` is the anonymous memory without them. It may
  * rise by one more buffer, which takes the writes while a full one goes to disk.
  */
 const allowances = { unbuffered: 4, descriptors: 4, threads: 2, actors: 3 };
-const shown = ['resident', 'anonymous', 'buffers', ...Object.keys(allowances)];
+const sizes = ['resident', 'anonymous', 'buffers', 'unbuffered'];
+const counts = ['descriptors', 'threads', 'actors'];
 
 /** The most that each store's write buffer has held, in MiB. */
 const fullest = { store: 0, audit: 0, graph: 0 };
@@ -59,10 +60,15 @@ async function sample({ node, data }) {
   return { ...usage, buffers, unbuffered: usage.anonymous - buffers, actors: actors.length };
 }
 
-function mediansByPart(samples, measure) {
+/**
+ * A size's level is its median, and a count's its least. On a busy machine, more samples meet a
+ * chore's child with its five pipes, but only a leak raises the least.
+ */
+function levelsByPart(samples, measure) {
+  const levelOf = counts.includes(measure) ? (values) => Math.min(...values) : median;
   const edge = (part) => Math.floor((part * samples.length) / parts);
   return Array.from({ length: parts }, (_, part) =>
-    median(samples.slice(edge(part), edge(part + 1)).map((taken) => taken[measure])),
+    levelOf(samples.slice(edge(part), edge(part + 1)).map((taken) => taken[measure])),
   );
 }
 
@@ -78,11 +84,11 @@ test(`memory, descriptors, threads and actors stay flat for ${minutes} minutes`,
   const [samples] = await Promise.all([repeat(() => sample(routine.box), 1370, end), ...chores]);
 
   const grown = [];
-  for (const measure of shown) {
-    const medians = mediansByPart(samples, measure);
-    const cells = medians.map((value) => String(Math.round(value * 10) / 10).padStart(7));
+  for (const measure of [...sizes, ...counts]) {
+    const levels = levelsByPart(samples, measure);
+    const cells = levels.map((value) => String(Math.round(value * 10) / 10).padStart(7));
     t.diagnostic(`${measure.padEnd(12)}${cells.join('')}`);
-    if (medians.at(-1) - medians[1] > (allowances[measure] ?? Infinity)) grown.push(measure);
+    if (levels.at(-1) - levels[1] > (allowances[measure] ?? Infinity)) grown.push(measure);
   }
   assert.deepEqual(grown, [], 'these grew from the second fifth of the run to the last');
 });
