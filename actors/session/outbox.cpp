@@ -112,10 +112,13 @@ void outbox::forget_oldest_ended(std::uint64_t newest) {
   std::size_t count = 1;
   std::size_t kept_bytes = 0;
   for (const auto& [time, number] : ended) {
+    auto with_this = kept_bytes;
     for (const auto& event : streams_.at(number).events)
-      kept_bytes += event.text.size();
-    if (++count > limits::kept_streams || kept_bytes > limits::kept_stream_bytes)
+      with_this += event.text.size();
+    if (++count > limits::kept_streams || with_this > limits::kept_stream_bytes)
       streams_.erase(number);
+    else
+      kept_bytes = with_this;
   }
 }
 

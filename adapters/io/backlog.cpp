@@ -7,21 +7,26 @@
 namespace fleetgate {
 
 void backlog_account::enforce_backlog_limits() {
-  if (counted_bytes_ > limits::connection_backlog_bytes)
+  if (may_be_cut_ && counted_bytes_ > limits::connection_backlog_bytes)
     cut_off();
   while (total_bytes > limits::node_backlog_bytes && !laggards().empty())
     laggards().front()->cut_off();
 }
 
-void backlog_account::recount(std::size_t unsent) {
-  const auto before = std::exchange(counted_bytes_, unsent);
-  total_bytes += unsent - before;
-  if (place_ && unsent < before) {
+void backlog_account::note_reading() {
+  if (place_)
+    laggards().splice(laggards().end(), laggards(), *place_);
+}
+
+void backlog_account::recount(std::size_t held) {
+  total_bytes += held - std::exchange(counted_bytes_, held);
+  const bool lags = may_be_cut_ && held > limits::small_message_bytes;
+  if (place_ && !lags) {
     laggards().erase(*place_);
     place_.reset();
-  }
-  if (!place_ && unsent > limits::small_message_bytes)
+  } else if (!place_ && lags) {
     place_ = laggards().insert(laggards().end(), this);
+  }
 }
 
 backlog_account::account_list& backlog_account::laggards() {

@@ -25,10 +25,18 @@ void after(io_context& io, milliseconds delay, std::function<void()> action) {
 
 // A pool would let a few hung name lookups or mounts hold up all the others.
 void offload(io_context& io, std::function<void()> work, std::function<void()> done) {
-  std::thread{[&io, work = std::move(work), done = std::move(done)]() mutable {
-    std::exchange(work, nullptr)();
-    asio::post(io, std::exchange(done, nullptr));
-  }}.detach();
+  const auto job =
+      std::make_shared<std::pair<decltype(work), decltype(done)>>(std::move(work), std::move(done));
+  const auto run = [&io, job] {
+    std::exchange(job->first, nullptr)();
+    asio::post(io, std::exchange(job->second, nullptr));
+  };
+  try {
+    std::thread{run}.detach();
+  } catch (const std::system_error&) {
+    // Out of threads, a stalled loop is better than work that never ends.
+    run();
+  }
 }
 
 } // namespace fleetgate

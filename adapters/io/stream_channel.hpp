@@ -22,7 +22,7 @@ class stream_channel final : public channel,
                              private backlog_account,
                              public std::enable_shared_from_this<stream_channel<Stream>> {
 public:
-  explicit stream_channel(Stream stream) : stream_(std::move(stream)) {
+  explicit stream_channel(Stream stream) : backlog_account(!is_pipe), stream_(std::move(stream)) {
     boost::system::error_code ignored;
     stream_.lowest_layer().non_blocking(true, ignored);
   }
@@ -47,7 +47,7 @@ public:
       return queued_.clear();
     if (writing_.empty() && !queued_.empty())
       write_queued();
-    count_backlog(backlog());
+    count_backlog(queued_.size() + writing_.size());
     if (!writing_.empty())
       enforce_backlog_limits();
     if (finishing_ && writing_.empty())
@@ -78,6 +78,8 @@ private:
 
   /// TLS keeps state between writes, so it cannot be tried without waiting.
   static constexpr bool is_layered = requires(Stream& stream) { stream.next_layer(); };
+
+  static constexpr bool is_pipe = !is_layered && !requires { Stream::shutdown_send; };
 
   // An idle connection holds a small buffer, and a busy one makes few system calls.
   static constexpr std::size_t least_read_bytes = 2 * limits::kibibyte;
@@ -120,8 +122,8 @@ private:
     // Asio's own completion condition would write only 64 KiB at a time.
     const auto note_progress = [this, written](boost::system::error_code error, std::size_t done) {
       written_ = written + done;
-      if (stream_.lowest_layer().is_open())
-        count_backlog(backlog());
+      if (done > 0)
+        note_reading();
       return error ? 0 : most_written_bytes;
     };
     boost::asio::async_write(
@@ -160,15 +162,15 @@ private:
   }
 
   void send_end() {
-    if constexpr (requires { Stream::shutdown_send; }) {
-      boost::system::error_code ignored;
-      stream_.shutdown(Stream::shutdown_send, ignored);
+    if constexpr (is_pipe) {
+      close_stream();
     } else if constexpr (is_layered) {
       // HTTP frames its own messages, so the end needs no TLS notice; but a close could lose them.
       boost::system::error_code ignored;
       stream_.next_layer().shutdown(boost::asio::socket_base::shutdown_send, ignored);
     } else {
-      close_stream();
+      boost::system::error_code ignored;
+      stream_.shutdown(Stream::shutdown_send, ignored);
     }
   }
 

@@ -13,8 +13,6 @@
 namespace fleetgate {
 namespace {
 
-thread_local byte_budget arriving_results{limits::arriving_result_bytes};
-
 class mcp_transfer final : public http::transfer,
                            public std::enable_shared_from_this<mcp_transfer> {
 public:
@@ -73,9 +71,13 @@ public:
       append_arriving(body_, piece, limits::result_bytes);
     if (events_ ? !events_->feed(piece, on_event) : body_.size() > limits::result_bytes)
       return fail_too_large(oversized_message());
+    if (!count_held())
+      fail_too_large(crowded_message());
+  }
+
+  bool count_held() {
     const auto unfinished = events_ ? events_->unfinished_bytes() : body_.size();
-    if (!held_.resize(arriving_results, unfinished + large_texts_.size_bytes()))
-      fail_too_large("sent a large message while too many others were arriving");
+    return session_->hold(held_, unfinished + large_texts_.size_bytes());
   }
 
   void on_complete() override {
@@ -160,6 +162,7 @@ private:
     if (concluded_ || !is_resuming() || (message_.version && is_modern(*message_.version)) ||
         ++fruitless_ > limits::fruitless_resumptions)
       return false;
+    held_.release();
     after(session_->client->io(), pause_, [self = shared_from_this()] { self->send(); });
     return true;
   }
@@ -171,6 +174,8 @@ private:
     large_texts_.add(std::move(text), [self = shared_from_this()](parsed_message message) {
       if (!self->is_aborted())
         self->on_message(std::move(message));
+      // A standing stream may now stay quiet for long.
+      self->count_held();
       // No more bytes may come, at which an abandoned stream would be closed.
       if (self->concluded_)
         self->abort();
@@ -278,6 +283,11 @@ const oauth::bearer_ptr& upstream_session::current_token() {
       tell(child, credentials_used{{*token}});
   }
   return token;
+}
+
+bool upstream_session::hold(byte_budget::share& held, std::size_t bytes) const {
+  thread_local byte_budget arriving_results{limits::arriving_result_bytes};
+  return held.resize(arriving_results, endpoint.authority(), bytes);
 }
 
 void upstream_session::abort(std::uint64_t transfer) {

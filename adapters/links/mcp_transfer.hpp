@@ -2,6 +2,7 @@
 
 #include "adapters/http/client.hpp"
 #include "adapters/http/sse_parser.hpp"
+#include "adapters/io/byte_budget.hpp"
 #include "adapters/links/remote_endpoint.hpp"
 #include "adapters/oauth/login_desk.hpp"
 #include "messages/link_messages.hpp"
@@ -37,12 +38,19 @@ struct upstream_session {
   /// Whether a login, or a newer token, might change this answer.
   [[nodiscard]] bool may_mend(int status) const { return user && (status == 401 || status == 403); }
 
+  /// Whether there is room for so much of a message that is arriving.
+  bool hold(byte_budget::share& held, std::size_t bytes) const;
+
   void abort(std::uint64_t transfer);
   void abort_all();
 
   /// Aborts all, and sends the link's last message.
   void close(std::string cause);
 };
+
+inline std::string crowded_message() {
+  return "sent a large message while too many others were arriving; there may be room later";
+}
 
 using upstream_session_ptr = std::shared_ptr<upstream_session>;
 

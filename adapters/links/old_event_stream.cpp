@@ -35,6 +35,8 @@ public:
           on_event(type, std::move(data));
         }))
       end(oversized_message());
+    else if (!session_->hold(held_, events_.unfinished_bytes()))
+      end(crowded_message());
   }
 
   void on_complete() override { end("closed its event stream"); }
@@ -92,6 +94,7 @@ private:
   oauth::bearer_ptr token_;
   bool is_repeated_;
   http::sse_parser events_{limits::result_bytes};
+  byte_budget::share held_;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "adapters/links/process_link.hpp"
 
+#include "adapters/io/backlog.hpp"
 #include "adapters/io/line_splitter.hpp"
 #include "adapters/links/launch_plan.hpp"
 #include "adapters/links/server_text.hpp"
@@ -41,8 +42,10 @@ public:
   void on(const to_server& order) {
     if (!child_)
       return;
-    const bool is_clogged =
-        input_->backlog() + order.text.size() > limits::connection_backlog_bytes;
+    const auto unread = input_->backlog();
+    const bool is_clogged = unread + order.text.size() > limits::connection_backlog_bytes ||
+                            (unread > limits::small_message_bytes &&
+                             backlog_account::total() > limits::node_backlog_bytes / 2);
     if (is_clogged || is_stopping_)
       return tell(child_, transfer_failed{order.transfer, transfer_fault::broken,
                                           is_clogged ? clogged() : closing()});

@@ -78,9 +78,7 @@ void connection::on_head(const http::head& request) {
     return refuse(admitted.error());
   target_ = admitted ? std::optional{*admitted} : std::nullopt;
   if (target_ && needs_token(*target_)) {
-    if (seat_ && !seat_->keep())
-      return refuse({503, {failure_code::node_unavailable, "Too many connections are open", true}});
-    if (!make_room(request.content_length.value_or(0)))
+    if (!keep_seat() || !make_room(request.content_length.value_or(0)))
       return;
     body_.reserve(request.content_length.value_or(0));
   }
@@ -96,10 +94,19 @@ void connection::on_body(std::string_view piece) {
     append_arriving(body_, piece, body_limit());
 }
 
+/// For a client that has shown a token. Refuses the request if all seats are taken.
+bool connection::keep_seat() {
+  if (!seat_ || seat_->keep())
+    return true;
+  refuse({503, {failure_code::node_unavailable, "Too many connections are open", true}});
+  return false;
+}
+
 /// Refuses the request if there is none.
 bool connection::make_room(std::size_t body_bytes) {
-  const bool is_proved = target_ && needs_token(*target_);
-  if (body_share_.resize(is_proved ? gate_->proven_bodies : gate_->unproven_bodies, body_bytes))
+  if (target_ && needs_token(*target_)
+          ? body_share_.resize(gate_->proven_bodies, caller().principal(), body_bytes)
+          : body_share_.resize(gate_->unproven_bodies, {}, body_bytes))
     return true;
   refuse({503, {failure_code::node_unavailable, "Too many large requests are arriving", true}});
   return false;
@@ -126,6 +133,8 @@ void connection::admit_again() {
   const auto admitted = admit(parser_.current(), *gate_, last_proof_);
   if (!admitted)
     return refuse(admitted.error());
+  if (!keep_seat())
+    return;
   auto body = take_body();
   target_ = *admitted;
   serve(std::move(body));

@@ -43,6 +43,7 @@ private:
   void on_bytes(std::string_view data);
   void on_head(const http::head& request) override;
   void on_body(std::string_view piece) override;
+  bool keep_seat();
   bool make_room(std::size_t body_bytes);
   std::string take_body();
   void on_complete() override;

@@ -80,9 +80,12 @@ void session_table::make_room_for(const verified_caller& caller) {
       idle.push_back(next);
   const auto kept =
       idle.begin() + std::min<std::ptrdiff_t>(limits::evicted_sessions, std::ssize(idle));
-  // The caller's own go first, so that one principal cannot go on ending those of the others.
+  // One who has many loses their own first, and so cannot go on ending those of the others.
+  const auto is_own = [&](const auto& entry) { return entry->second->caller == caller; };
+  const bool has_many =
+      std::cmp_greater(std::ranges::count_if(idle, is_own), 4 * limits::evicted_sessions);
   std::ranges::nth_element(idle, kept, {}, [&](const auto& entry) {
-    return std::pair{entry->second->caller != caller, entry->second->last_used};
+    return std::pair{!has_many || !is_own(entry), entry->second->last_used};
   });
   std::for_each(idle.begin(), kept, [this](const auto& entry) { close_legacy(entry->first); });
 }

@@ -30,8 +30,8 @@ public:
   [[nodiscard]] credential_store credentials() const { return {records_, box_}; }
 
 private:
-  /// Chooses the listings to verify. The others are taken from the generation's record.
   using registration_table = decltype(snapshot::servers);
+  /// Chooses the listings to verify. The others are taken from the generation's record.
   using listing_filter = std::function<bool(const listing_key&)>;
 
   catalog_store(record_store records, secret_box box)

@@ -102,7 +102,11 @@ private:
     if (const auto name = ambiguous_name(envelope(), envelope_names); !name.empty())
       return ambiguous(rpc_code::invalid_request, name);
     if (!raw::says(get("jsonrpc"), "2.0"))
-      return refuse(rpc_code::invalid_request, R"(expected one object with "jsonrpc": "2.0")");
+      return refuse(
+          rpc_code::invalid_request,
+          fmt::format(
+              R"(expected one object with "jsonrpc": "2.0", or in a session a batch of up to {})",
+              limits::batch_messages));
     message_.method_value_ = get("method");
     return message_.method_value_.empty() ? check_answer() : check_request();
   }
