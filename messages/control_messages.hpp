@@ -3,6 +3,7 @@
 #include "messages/audit_entry.hpp"
 #include "messages/caller.hpp"
 #include "messages/catalog.hpp"
+#include "messages/cluster.hpp"
 #include "messages/failure.hpp"
 #include "messages/graph_query.hpp"
 #include "messages/inspection_messages.hpp"
@@ -185,12 +186,53 @@ BOOST_DESCRIBE_STRUCT(change_widget, (), (name, wanted))
 struct stop_node {};
 BOOST_DESCRIBE_STRUCT(stop_node, (), ())
 
+/// Gets a `backup_report`.
+struct make_backup {};
+BOOST_DESCRIBE_STRUCT(make_backup, (), ())
+
+/// Becomes a `restore_catalog`, once the file has been read and verified.
+struct restore_backup {
+  secret file;
+  /// The key under which it was made, in base64. Empty for the node's own.
+  secret key;
+};
+BOOST_DESCRIBE_STRUCT(restore_backup, (), (file, key))
+
+/// By server and principal, in a form that only the vault reads.
+using login_records = std::map<listing_key, secret>;
+
+/// Gets an `import_report`.
+struct restore_catalog {
+  snapshot_ptr saved;
+  login_records logins;
+};
+BOOST_DESCRIBE_STRUCT(restore_catalog, (), (saved, logins))
+
+/// Another node wants what only this one may do. Gets a `refresh_report`.
+struct probe_for_member {
+  /// The server, and as scope the principal whose login is to be used, if any.
+  listing_key probe;
+  /// It wants this node's children of the server restarted instead.
+  bool restarts = false;
+  /// It waits until this generation is served.
+  std::uint64_t generation = 0;
+};
+BOOST_DESCRIBE_STRUCT(probe_for_member, (), (probe, restarts, generation))
+
+/// Another node has met a link or a task that it does not know. Gets a `reference_report`.
+struct look_up_for_member {
+  std::string principal;
+  std::string reference;
+};
+BOOST_DESCRIBE_STRUCT(look_up_for_member, (), (principal, reference))
+
 using control_command =
     std::variant<report_fleet, report_readiness, report_log, report_actors, report_catalog,
                  report_audit, import_servers, remove_server, approve_tools, refresh_servers,
                  restart_server, create_token, revoke_token, manage_logins, query_graph,
                  push_region, report_metrics, examine_server, check_store, report_widgets,
-                 change_widget, stop_node>;
+                 change_widget, stop_node, make_backup, restore_backup, restore_catalog,
+                 probe_for_member, look_up_for_member>;
 
 enum class server_state : std::uint8_t {
   /// Its lists are being read, or will be when its turn comes.
@@ -215,9 +257,12 @@ struct server_status {
   std::map<std::string, std::string> held;
   std::uint64_t restarts = 0;
   std::size_t open_breakers = 0;
+  /// In a cluster, how many of its stateful children each node runs.
+  std::map<std::string, std::size_t> nodes;
 };
 BOOST_DESCRIBE_STRUCT(server_status, (),
-                      (server, listed, state, children, problem, held, restarts, open_breakers))
+                      (server, listed, state, children, problem, held, restarts, open_breakers,
+                       nodes))
 
 struct fleet_report {
   generation_stamp stamp;
@@ -226,8 +271,9 @@ struct fleet_report {
   /// The node's own.
   tool_mode tools = tool_mode::automatic;
   std::size_t sessions = 0;
+  cluster_view cluster;
 };
-BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers, tools, sessions))
+BOOST_DESCRIBE_STRUCT(fleet_report, (), (stamp, damage, servers, tools, sessions, cluster))
 
 struct readiness_report {
   bool ready = false;
@@ -346,10 +392,22 @@ struct refresh_report {
 };
 BOOST_DESCRIBE_STRUCT(refresh_report, (), (fleet, changed))
 
+struct backup_report {
+  secret file;
+};
+BOOST_DESCRIBE_STRUCT(backup_report, (), (file))
+
+struct reference_report {
+  /// Empty if this node never gave it out.
+  std::string server;
+};
+BOOST_DESCRIBE_STRUCT(reference_report, (), (server))
+
 using control_report =
     std::variant<failure, fleet_report, readiness_report, log_report, actor_report, catalog_report,
                  import_report, refresh_report, approval_report, audit_report, login_report,
-                 graph_report, graph_news, examination_report, widget_report>;
+                 graph_report, graph_news, examination_report, widget_report, backup_report,
+                 reference_report>;
 
 /// Gets exactly one `control_reply`.
 struct control_request {
@@ -402,6 +460,19 @@ struct read_store {
   operator_handle from;
 };
 BOOST_DESCRIBE_STRUCT(read_store, (), (from))
+
+/// The operator gets a `backup_report`.
+struct write_backup {
+  operator_handle from;
+};
+BOOST_DESCRIBE_STRUCT(write_backup, (), (from))
+
+/// The supervisor gets the request back, with a `restore_catalog` for its `restore_backup`.
+struct read_backup {
+  control_request request;
+  supervisor_handle supervisor;
+};
+BOOST_DESCRIBE_STRUCT(read_backup, (), (request, supervisor))
 
 struct shut_down {};
 BOOST_DESCRIBE_STRUCT(shut_down, (), ())

@@ -64,6 +64,8 @@ json::object describe(const server_status& status) {
     described["protocol_version"] = to_string(listed.traits.version);
   for (const auto which : families)
     described[boost::describe::enum_to_string(which, "")] = served_count(listed, which);
+  if (!status.nodes.empty())
+    described["nodes"] = json::value_from(status.nodes);
   described["left_out"] = left_out_of(listed, status.held);
   return described;
 }
@@ -76,6 +78,9 @@ json::object describe(const fleet_report& fleet) {
   auto described = describe(fleet.stamp);
   described["error"] = describe(fleet.damage);
   described["notice"] = search_notice(fleet);
+  if (const auto& [node, members, problem] = fleet.cluster; !node.empty())
+    described["cluster"] = json::object{
+        {"node", node}, {"members", json::value_from(members)}, {"error", describe(problem)}};
   auto& servers = described["servers"].emplace_array();
   for (const auto& status : fleet.servers)
     servers.push_back(describe(status));

@@ -62,8 +62,10 @@ struct fleet_surveyed {
   std::map<std::string, std::vector<int>> processes;
   /// By agent.
   std::map<std::string, session_count> sessions;
+  cluster_view cluster;
 };
-BOOST_DESCRIBE_STRUCT(fleet_surveyed, (), (supervisor, catalog, servers, processes, sessions))
+BOOST_DESCRIBE_STRUCT(fleet_surveyed, (),
+                      (supervisor, catalog, servers, processes, sessions, cluster))
 
 struct want_survey {
   /// Otherwise it comes with the next change.

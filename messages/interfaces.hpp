@@ -50,6 +50,12 @@ using supervisor_handle = accepts<
     struct watch_tokens,
     // The surveyor is ready to hear how the fleet is.
     struct want_survey,
+    // The cluster's members, or their claims, have changed.
+    struct cluster_changed, struct claims_changed,
+    // The cluster answers `take_claim`, or this node's lease is running out.
+    struct claim_settled, struct claims_lost,
+    // Another node has committed, needs a child, has probed, or has renewed a server's lease.
+    struct catalog_arrived, struct member_needs_child, struct member_probed, struct lease_renewed,
     // The node is to stop.
     struct shut_down,
     // How is it?
@@ -207,6 +213,31 @@ using store_handle = accepts<
     // An operator wants all read and verified again.
     struct read_store>;
 
+/// Makes and reads backups.
+using archive_handle = accepts<
+    // An operator wants a backup, or wants one restored.
+    struct write_backup, struct read_backup>;
+
+/// Follows the store of a cluster.
+using replica_handle = accepts<
+    // Another node may have committed.
+    struct catch_up>;
+
+/// The way to a cluster's other nodes.
+using cluster_handle = accepts<
+    // The supervisor has started.
+    struct watch_cluster,
+    // It wants to run a child, runs one that needs no claim, or no longer does.
+    struct take_claim, struct show_claim, struct release_claim,
+    // It wants a child or a probe of the node that has the claim.
+    struct reach_child, struct delegate_probe,
+    // It does not know a link or a task, which another node may have given out.
+    find_reference,
+    // It has renewed a server's lease.
+    lease_renewed,
+    // The store answers `catch_up`.
+    struct caught_up>;
+
 /// Keeps users' logins to servers.
 using vault_handle = accepts<
     // These are the servers and tokens now.
@@ -214,7 +245,9 @@ using vault_handle = accepts<
     // The supervisor passes on that a session or an operator wants something of a login.
     need_login, struct login_order,
     // The catalog shows a change to a login.
-    login_settled>;
+    login_settled,
+    // A backup's catalog is served, and it had these logins.
+    struct restore_logins>;
 
 /// Ranks tools.
 using finder_handle = accepts<

@@ -446,4 +446,35 @@ inline constexpr seconds drain_time{5};
 /// How long a command waits for a node that it started, or for one that it stops.
 inline constexpr seconds node_wait{20};
 
+/// A backup or a commit, uncompressed. 3,261 tools take 4 MiB.
+inline constexpr std::size_t unpacked_bytes = 1024 * mebibyte;
+
+// -- A cluster ------------------------------------------------------------------------------------
+
+/// One member of etcd gets this long, and then the next is asked. An election takes 1 to 2 s.
+inline constexpr seconds etcd_attempt{2};
+inline constexpr seconds etcd_patience{5};
+inline constexpr milliseconds etcd_pause{100};
+/// etcd takes 1.5 MiB a request by default.
+inline constexpr std::size_t etcd_value_bytes = 512 * kibibyte;
+inline constexpr std::size_t etcd_answer_bytes = 64 * mebibyte;
+inline constexpr std::size_t etcd_page_keys = 500;
+/// A watch that a network has dropped is silent, so each is replaced after this long.
+inline constexpr seconds etcd_watch_life{30};
+/// After so many commits, the next holds the whole catalog, and the earlier ones are deleted.
+inline constexpr std::size_t etcd_log_packs = 64;
+/// How long a node's claims outlive it.
+inline constexpr seconds member_lease{15};
+inline constexpr seconds member_heartbeat{2};
+/// A node that has not renewed its lease for this long stops its children, which then have time to
+/// end before the lease does.
+inline constexpr seconds member_fence = member_lease - (2 * process_exit_wait) - seconds{1};
+/// Without etcd, a node cannot hear that a token was revoked.
+inline constexpr seconds token_trust{300};
+/// Both ends of the way to another node's child write this often, and give up after three times it.
+inline constexpr seconds tunnel_heartbeat{5};
+/// How long a node waits for another's probe, or for its renewal of a grant.
+inline constexpr seconds delegated_probe_time{180};
+inline constexpr seconds renewal_wait{20};
+
 } // namespace fleetgate::limits

@@ -52,8 +52,10 @@ BOOST_DESCRIBE_ENUM(login_change, made, widened, abandoned, ended)
 struct login_changed {
   listing_key login;
   login_change change = login_change::made;
+  /// It was made on another node, which sees to the lists.
+  bool is_elsewhere = false;
 };
-BOOST_DESCRIBE_STRUCT(login_changed, (), (login, change))
+BOOST_DESCRIBE_STRUCT(login_changed, (), (login, change, is_elsewhere))
 
 /// The catalog shows the change. Sessions get it too, if they may be waiting for their user.
 struct login_settled {
@@ -71,5 +73,12 @@ struct login_order {
   operator_handle from;
 };
 BOOST_DESCRIBE_STRUCT(login_order, (), (order, caller, from))
+
+/// The audit log gets `confirmation` once those that the vault lacks are stored.
+struct restore_logins {
+  login_records logins;
+  confirm_change confirmation;
+};
+BOOST_DESCRIBE_STRUCT(restore_logins, (), (logins, confirmation))
 
 } // namespace fleetgate

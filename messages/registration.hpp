@@ -114,13 +114,15 @@ struct server_settings {
   std::vector<std::string> disabled_tools;
   /// The names of the services that it talks to, for the graph.
   std::vector<std::string> binds;
+  /// In a cluster, the one node that may run it. Empty for any.
+  std::string node;
 
   bool operator==(const server_settings&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(server_settings, (),
                       (prefix, isolation, timeout, max_timeout, start_timeout, idle_stop,
                        max_concurrency, roots, unconfined, pin, lease, description, enabled_tools,
-                       disabled_tools, binds))
+                       disabled_tools, binds, node))
 
 /// A server as a user declares it.
 struct server_entry {

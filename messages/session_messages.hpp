@@ -26,6 +26,9 @@ struct exchange {
 };
 BOOST_DESCRIBE_STRUCT(exchange, (), (client, number))
 
+/// Begins the `requestState` of a parked call.
+inline constexpr std::string_view state_mark = "fleetgate:";
+
 struct open_session {
   audience who;
   exchange from;
@@ -35,8 +38,10 @@ struct open_session {
   bool is_resumable = false;
   /// Otherwise it only looks at the fleet, and does not show in the graph.
   bool is_agent = true;
+  /// Ends each `requestState`; see `node_mark`.
+  std::string mark;
 };
-BOOST_DESCRIBE_STRUCT(open_session, (), (who, from, seal, is_resumable, is_agent))
+BOOST_DESCRIBE_STRUCT(open_session, (), (who, from, seal, is_resumable, is_agent, mark))
 
 struct session_opened {
   std::uint64_t exchange = 0;

@@ -43,6 +43,12 @@ void event_loop::run() {
   }
 }
 
+void event_loop::run_io_until(const bool& is_done) {
+  [[maybe_unused]] const auto keep_running = asio::make_work_guard(*io_);
+  while (!is_done)
+    io_->run_one();
+}
+
 time_point event_loop::read_clock() const {
   return steady_clock::now();
 }

@@ -21,6 +21,9 @@ public:
 
   [[noreturn]] void run();
 
+  /// For work that must be done before any actor runs.
+  void run_io_until(const bool& is_done);
+
   /// Calls `handler` on the loop at each SIGINT, SIGTERM or SIGHUP.
   void on_stop_signal(std::function<void()> handler);
 

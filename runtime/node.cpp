@@ -3,6 +3,8 @@
 #include "actors/graph/graph.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "adapters/audit/audit_log.hpp"
+#include "adapters/cluster/envoy.hpp"
+#include "adapters/cluster/shared_keeper.hpp"
 #include "adapters/discovery/surveyor.hpp"
 #include "adapters/history/historian.hpp"
 #include "adapters/inspection/inspector.hpp"
@@ -12,6 +14,7 @@
 #include "adapters/search/finder.hpp"
 #include "adapters/server/gate.hpp"
 #include "adapters/server/page_endpoint.hpp"
+#include "adapters/store/store_writer.hpp"
 #include "adapters/system/background.hpp"
 #include "adapters/system/confinement.hpp"
 #include "adapters/system/files.hpp"
@@ -20,9 +23,9 @@
 #include "adapters/telemetry/log_format.hpp"
 #include "messages/actor.hpp"
 #include "runtime/actor_host.hpp"
+#include "runtime/cluster_plan.hpp"
 #include "runtime/event_loop.hpp"
 #include "runtime/node_files.hpp"
-#include "runtime/settings.hpp"
 #include "runtime/start_report.hpp"
 #include "runtime/trace/recorder.hpp"
 
@@ -67,27 +70,12 @@ private:
   std::function<bool()> is_busy_;
 };
 
-std::optional<failure> prepare(serve_order& order) {
-  if (order.detached) {
-    auto remembered = load_settings(order.files);
-    if (!remembered)
-      return remembered.error();
-    if (!order.settings.secret_key_file.empty())
-      remembered->secret_key_file = order.settings.secret_key_file;
-    order.settings = std::move(*remembered);
+std::optional<failure> prepare(const serve_order& order) {
+  if (order.detached)
     leave_parent();
-  }
-  auto& settings = order.settings;
-  for (auto* const file :
-       {&settings.secret_key_file, &settings.tls_cert, &settings.tls_key, &settings.oidc.ca_file,
-        &settings.oidc.client_secret_file, &settings.otlp.headers_file})
-    if (!file->empty())
-      *file = std::filesystem::absolute(*file);
-  if (auto problem = settings.oidc.issuer.empty() ? std::nullopt : check_provider(settings.oidc))
-    return problem;
+  const auto& settings = order.settings;
   begin_logging(settings.log_format == "json");
-
-  return std::nullopt;
+  return settings.oidc.issuer.empty() ? std::nullopt : check_provider(settings.oidc);
 }
 
 std::optional<failure> check_exposure(const node_settings& settings, const tcp_listener& tcp) {
@@ -119,7 +107,10 @@ public:
       return *problem;
     if (auto problem = listen())
       return *problem;
-    if (auto problem = save_settings(order_.files, order_.settings))
+    store_ = spawn_store(storage_, files_.store, files_.catalog);
+    if (auto problem = order_.settings.cluster.etcd.empty() ? stand_alone() : join_cluster())
+      return *problem;
+    if (auto problem = write_private(order_.files.settings(), order_.remembered))
       return *problem;
     std::error_code never_stopped;
     std::filesystem::remove(order_.files.stop_marker(), never_stopped);
@@ -138,6 +129,38 @@ public:
   }
 
 private:
+  std::optional<failure> stand_alone() {
+    accounts_.emplace(served_.io(),
+                      std::make_unique<oauth::local_keeper>(
+                          served_.io(), files_.store.credentials(), std::move(files_.credentials)));
+    return std::nullopt;
+  }
+
+  /// Before it serves, so that its first client finds the others' logins, sessions and children.
+  std::optional<failure> join_cluster() {
+    const auto to = http_problem_ ? *http_problem_ : etcd_access_for(order_.settings);
+    const auto self = to ? identity_for(order_, files_.owner_token, address_) : to.error();
+    if (!self)
+      return self.error();
+    auto& member = cluster_.emplace(served_.io(), *to, files_.store.box(), *self);
+    accounts_.emplace(served_.io(), cluster::share_credentials(member));
+    envoy_ = cluster::spawn_envoy(served_, member, store_);
+    bool has_tried = false;
+    std::optional<failure> refusal;
+    member.join([&](std::optional<failure> problem) {
+      has_tried = true;
+      refusal = std::move(problem);
+    });
+    served_.run_io_until(has_tried);
+    return refusal;
+  }
+
+  /// Whether it is too early to end the process.
+  bool is_winding_up() {
+    return (measured_.exporter && measured_.exporter->flush()) || accounts_.value().is_busy() ||
+           (cluster_ && cluster_->leave());
+  }
+
   std::optional<failure> read_named_files() {
     const auto& settings = order_.settings;
     if (const auto& file = settings.oidc.client_secret_file; !file.empty()) {
@@ -204,16 +227,16 @@ private:
     const auto [audit, closer] = spawn_audit_log(
         served_, served_.io(), order_.files.audit(),
         {std::chrono::days{settings.audit_days}, settings.audit_mib * limits::mebibyte},
-        spawn<process_end>(served_, served_.io(), traces_,
-                           [this] {
-                             return (measured_.exporter && measured_.exporter->flush()) ||
-                                    accounts_.is_busy();
-                           }),
+        spawn<process_end>(served_, served_.io(), traces_, [this] { return is_winding_up(); }),
         measured_);
-    auto& logins = logins_.emplace(served_.io(), accounts_, audit, browsers_url(origins));
-    std::vector<std::string> private_paths{settings.secret_key_file, settings.tls_key,
+    auto& logins = logins_.emplace(served_.io(), accounts_.value(), audit, browsers_url(origins),
+                                   cluster_ ? cluster_->mark() : "");
+    std::vector<std::string> private_paths{settings.secret_key_file,
+                                           settings.tls_key,
                                            settings.oidc.client_secret_file,
-                                           settings.otlp.headers_file, order_.files.root()};
+                                           settings.otlp.headers_file,
+                                           settings.cluster.etcd_password_file,
+                                           order_.files.root()};
     std::erase(private_paths, "");
     const auto history = spawn_historian(
         remembering_, order_.files.graph(),
@@ -221,14 +244,14 @@ private:
     const auto graph = spawn_graph(graphing_, history);
     const auto supervisor = spawn_supervisor(
         served_, background_,
-        {spawn_store(storage_, std::move(files_.store)),
-         spawn_connector(served_, served_.io(), private_paths, logins), spawn_log_book(served_),
-         spawn_inspector(served_), audit, closer, oauth::spawn_vault(served_, logins),
-         spawn_finder(searching_), spawn_surveyor(graphing_, graphing_.io(), graph, history),
-         graph},
+        {store_, spawn_connector(served_, served_.io(), private_paths, logins),
+         spawn_log_book(served_), spawn_inspector(served_), audit, closer,
+         oauth::spawn_vault(served_, logins), spawn_finder(searching_),
+         spawn_surveyor(graphing_, graphing_.io(), graph, history), graph, store_, envoy_},
         std::exchange(files_.catalog, nullptr),
         {settings.max_children, settings.max_principal_children, std::random_device{}(),
-         can_confine_, parse_tool_mode(settings.tools).value_or(tool_mode::automatic)});
+         can_confine_, parse_tool_mode(settings.tools).value_or(tool_mode::automatic),
+         cluster_ ? cluster_->name() : "", cluster_ ? machine_name() : ""});
     const auto shared = make_gate(supervisor, audit, origins);
     // Before the gate opens, so that no client can find the node ready without these servers.
     import_and_report(served_, supervisor,
@@ -259,7 +282,8 @@ private:
                                             seconds{settings.session_idle_s},
                                             logins_.value(),
                                             measured_,
-                                            served_.io()});
+                                            served_.io(),
+                                            cluster_ ? &*cluster_ : nullptr});
     if (!provider.issuer.empty()) {
       made->keys = std::make_shared<key_source>(
           served_.io(), provider, [&tokens = made->tokens](std::vector<signing_key> keys) {
@@ -285,7 +309,10 @@ private:
   event_loop searching_{actors_.system()};
   event_loop graphing_{actors_.system(), &traces_};
   event_loop remembering_{actors_.system()};
-  oauth::vault accounts_{served_.io(), files_.store.credentials(), std::move(files_.credentials)};
+  store_writer_handle store_;
+  std::optional<cluster::membership> cluster_;
+  cluster_handle envoy_;
+  std::optional<oauth::vault> accounts_;
   std::optional<oauth::login_desk> logins_;
   instruments measured_;
   secret client_secret_;

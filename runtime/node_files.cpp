@@ -1,8 +1,10 @@
 #include "runtime/node_files.hpp"
 
 #include "adapters/server/authenticator.hpp"
+#include "adapters/store/records.hpp"
 #include "adapters/system/files.hpp"
 #include "adapters/system/unix_socket.hpp"
+#include "runtime/cluster_plan.hpp"
 
 #include <fmt/format.h>
 
@@ -52,10 +54,10 @@ outcome<catalog_store> open_store(const data_directory& files, const fs::path& o
   auto box = secret_box::load(own_key.empty() ? files.secret_key() : own_key);
   if (!box)
     return box.error();
-  auto records = record_store::open(files.store());
-  if (!records)
-    return records.error();
-  return catalog_store::open(std::move(*records), std::move(*box));
+  auto stored = record_store::open(files.store(), records::format_version);
+  if (!stored)
+    return stored.error();
+  return catalog_store::open(std::move(*stored), std::move(*box));
 }
 
 } // namespace
@@ -70,7 +72,9 @@ outcome<node_files> open_node_files(const serve_order& order) {
   auto token = read_owner_token(files);
   if (!token)
     return token.error();
-  auto store = open_store(files, order.settings.secret_key_file);
+  auto store = order.settings.cluster.etcd.empty()
+                   ? open_store(files, order.settings.secret_key_file)
+                   : open_shared_store(order);
   auto catalog = store ? store->read() : store.error();
   auto credentials = catalog ? store->credentials().read() : catalog.error();
   if (!credentials)

@@ -1,6 +1,7 @@
 #include "actors/graph/walks.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace fleetgate::walks {
 namespace {
@@ -29,6 +30,14 @@ std::vector<slot> nodes_of_type(const graph_view& view, node_type type) {
     if (view.type_of(node) == type && view.shows(node))
       nodes.push_back(node);
   return nodes;
+}
+
+/// This node routes to every instance, and another member only to those that it runs.
+slot widest_of(const graph_view& view, const std::vector<slot>& gateways) {
+  std::map<slot, std::ptrdiff_t> routes;
+  view.walk(gateways, side::out, [&](slot node, const hop&, slot) { ++routes[node]; });
+  return std::ranges::min(gateways, {},
+                          [&](slot node) { return std::pair{-routes[node], view.id_of(node)}; });
 }
 
 class blast {
@@ -139,7 +148,7 @@ std::vector<slot> path(const graph_view& view, slot from, slot to) {
   std::vector<slot> way{from};
   if (from != to && view.type_of(from) == node_type::agent)
     if (const auto gateways = nodes_of_type(view, node_type::gateway); !gateways.empty())
-      way.push_back(std::ranges::min(gateways, {}, [&](slot node) { return view.id_of(node); }));
+      way.push_back(gateways.size() == 1 ? gateways.front() : widest_of(view, gateways));
   ranking distances(view.size());
   distances[to] = 1;
   std::vector<slot> reached;

@@ -49,7 +49,8 @@ session_handle spawn_session(loop& home, const open_session& request, supervisor
                                             std::move(audit),
                                             request.seal,
                                             outbox{request.is_resumable},
-                                            {tools}});
+                                            {tools},
+                                            request.mark});
 }
 
 // -- From the client to a child -------------------------------------------------------------------

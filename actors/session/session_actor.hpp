@@ -160,6 +160,8 @@ struct session_state {
   secret seal;
   outbox out;
   tool_menu menu;
+  /// See `open_session`.
+  std::string mark;
 
   std::optional<openings::agreement> agreed;
   std::optional<log_level> level;
@@ -216,12 +218,12 @@ struct session_state {
   }
 };
 BOOST_DESCRIBE_STRUCT(session_state, (),
-                      (who, supervisor, generation, audit, seal, out, menu, agreed, level, roots,
-                       workspace_ticket, view, view_ticket, view_is_old, view_fits, view_retry,
-                       changes_under_way, changes_deadline, references, awaited_logins, reminder,
-                       searches, children, starting_early, requests, parked, rounds, listeners,
-                       questions, last_question, gatherings, last_own_number, watched, subscribed,
-                       past))
+                      (who, supervisor, generation, audit, seal, out, menu, mark, agreed, level,
+                       roots, workspace_ticket, view, view_ticket, view_is_old, view_fits,
+                       view_retry, changes_under_way, changes_deadline, references, awaited_logins,
+                       reminder, searches, children, starting_early, requests, parked, rounds,
+                       listeners, questions, last_question, gatherings, last_own_number, watched,
+                       subscribed, past))
 
 inline failure session_closed() {
   return {failure_code::node_unavailable, "The session has ended, or the node is stopping", true};

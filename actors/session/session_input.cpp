@@ -10,8 +10,6 @@
 namespace fleetgate {
 namespace {
 
-constexpr std::string_view state_mark = "fleetgate:";
-
 void refuse(const server_asked& question, int code, std::string_view message) {
   tell(question.child,
        answer_server{question,
@@ -70,9 +68,9 @@ void session::hand_out_questions(std::uint64_t number) {
   input::entries requests;
   for (const auto& [key, question] : call.questions)
     requests.emplace(key, input::as_entry(question.request->method(), question.request->body()));
-  call.request_state =
-      fmt::format("{}{}:{}", state_mark, number,
-                  sha256(fmt::format("{}:{}", ++state_.last_question, state_.seal.reveal())));
+  call.request_state = fmt::format(
+      "{}{}:{}{}", state_mark, number,
+      sha256(fmt::format("{}:{}", ++state_.last_question, state_.seal.reveal())), state_.mark);
   call.deadline = now() + limits::input_wait;
   wake_by(call.deadline);
   reply(request,

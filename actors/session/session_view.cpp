@@ -176,10 +176,10 @@ void session::on(call_needs_roots bounced) {
 }
 
 void session::on(child_granted granted) {
-  if (!state_.supervisor)
-    return;
-  if (granted.ticket != state_.workspace_ticket)
+  if (!state_.supervisor || granted.ticket != state_.workspace_ticket) {
+    tell(granted.child, session_left{self()});
     return tell(state_.supervisor, release_child{granted.child, self()});
+  }
   if (state_.starting_early.erase(granted.slot) > 0)
     tell(granted.child, start_early{});
   state_.children[granted.slot] = {std::move(granted.child), granted.revision};

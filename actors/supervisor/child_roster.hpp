@@ -36,11 +36,13 @@ struct child_record {
   bool is_examined = false;
   operator_handle examiner;
   time_point examination_ends = never;
+  /// In a cluster, the claim under which it runs.
+  std::optional<listing_key> claim;
 };
 BOOST_DESCRIBE_STRUCT(child_record, (),
                       (child, server, key, scope, principal, state, grants, reading, probing,
                        holds_tasks, retired, process, has_open_breaker, is_examined, examiner,
-                       examination_ends))
+                       examination_ends, claim))
 
 /// Every child that has not ended, and which sessions hold which.
 class child_roster {

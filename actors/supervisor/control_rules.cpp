@@ -69,6 +69,14 @@ command_facts facts_of(const control_command& command) {
             return facts{order.wanted ? "widget put" : "widget remove", change, administers,
                          order.name};
           },
+          [](const make_backup&) { return facts{"backup", read, administers}; },
+          [](const restore_backup&) { return facts{"backup check", read, administers}; },
+          [](const restore_catalog&) { return facts{"restore", change, administers}; },
+          [](const probe_for_member& order) {
+            return facts{order.restarts ? "member restart" : "member refresh", change, administers,
+                         order.probe.server};
+          },
+          [](const look_up_for_member&) { return facts{"member look-up", read, administers}; },
           [](const stop_node&) { return facts{"stop", change, administers}; }},
       command);
 }
@@ -92,6 +100,8 @@ std::optional<failure> restrict(import_servers& order, const verified_caller& ca
     // With these it could stand in for another server.
     if (!entry.workspace.empty() || entry.settings.prefix)
       return denied(R"(Only an admin can give a server a "workspace" or a "prefix")");
+    if (!entry.settings.node.empty())
+      return denied(R"(Only an admin can tie a server to a "node")");
     // Whoever may use a server sees what it binds.
     if (!entry.settings.binds.empty())
       return denied(R"(Only an admin can give a server "binds")");

@@ -4,6 +4,7 @@
 #include "actors/rules/names.hpp"
 #include "actors/supervisor/access_edits.hpp"
 #include "actors/supervisor/inventory_edits.hpp"
+#include "actors/supervisor/restore_edits.hpp"
 #include "actors/supervisor/widgets.hpp"
 #include "messages/text.hpp"
 
@@ -209,7 +210,7 @@ std::vector<import_outcome> import(snapshot& draft, const import_servers& order,
 
 bool is_edit(const control_command& command) {
   using edits = boost::mp11::mp_list<import_servers, remove_server, approve_tools, create_token,
-                                     revoke_token, change_widget>;
+                                     revoke_token, change_widget, restore_catalog>;
   return std::visit(
       []<class Order>(const Order&) { return boost::mp11::mp_contains<edits, Order>::value; },
       command);
@@ -223,6 +224,8 @@ control_report apply(snapshot& draft, const control_command& command, std::uint6
     widgets::import(draft, *order, report.declared);
     return report;
   }
+  if (const auto* const order = std::get_if<restore_catalog>(&command))
+    return restore(draft, *order->saved, revision);
   if (const auto* const order = std::get_if<change_widget>(&command))
     return widgets::change(draft, *order);
   if (const auto* const order = std::get_if<remove_server>(&command))

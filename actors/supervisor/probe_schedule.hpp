@@ -38,6 +38,8 @@ public:
   /// Whether any probe of it waits for its turn, or runs.
   [[nodiscard]] bool is_pending(const std::string& server) const;
 
+  [[nodiscard]] bool is_running(const listing_key& probe) const { return running_.contains(probe); }
+
   /// When `start_next` could next give more, without any other call.
   [[nodiscard]] time_point next_change(time_point now) const;
 

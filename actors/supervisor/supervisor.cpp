@@ -7,23 +7,23 @@
 namespace fleetgate {
 
 supervisor_handle spawn_supervisor(loop& served, loop& background, node_adapters adapters,
-                                   const snapshot_ptr& catalog, fleet_policy policy) {
+                                   const snapshot_ptr& catalog, const fleet_policy& policy) {
   supervisor_state state{std::move(adapters), policy, catalog,
                          spawn_generation(background, catalog), catalog->stamp.number};
+  state.cluster.view.node = policy.node;
   return spawn<supervisor>(served, std::move(state), &background);
 }
 
 void supervisor::on(start_up /*order*/) {
   const auto& catalog = *state_.catalog;
   for (const auto& [id, server] : catalog.servers) {
-    const auto listed = catalog.listings.find({id, ""});
-    if (!catalog.damaged.contains(id) &&
-        (listed == catalog.listings.end() || listed->second->server_revision != server->revision))
+    if (!catalog.damaged.contains(id) && !is_listed(*server))
       want_probe(id);
     renew_lease(id);
   }
   tell(state_.adapters.vault, catalog_changed{state_.catalog, self()});
   tell(state_.adapters.finder, catalog_changed{state_.catalog});
+  tell(state_.adapters.cluster, watch_cluster{self()});
   state_.orphans_due = now() + limits::orphan_grace;
   wake_by(state_.orphans_due);
 }
@@ -60,6 +60,10 @@ void supervisor::turn_down(const open_session& request, const failure& problem) 
 
 void supervisor::turn_down(const need_child& request, const failure& problem) {
   tell(request.session, child_refused{request.slot, request.ticket, problem});
+}
+
+void supervisor::turn_down(const member_needs_child& request, const failure& problem) {
+  turn_down(request.need, problem);
 }
 
 void supervisor::turn_down(const search_tools& order, const failure& problem) {
@@ -119,10 +123,10 @@ void supervisor::on(const references_given& given) {
 }
 
 void supervisor::on(const find_reference& request) {
-  tell(request.session,
-       reference_found{request.reference,
-                       state_.references[request.principal].server_of(request.reference),
-                       request.exchange});
+  auto server = state_.references[request.principal].server_of(request.reference);
+  if (server.empty() && state_.adapters.cluster)
+    return tell(state_.adapters.cluster, request);
+  tell(request.session, reference_found{request.reference, std::move(server), request.exchange});
 }
 
 // -- Stopping -------------------------------------------------------------------------------------

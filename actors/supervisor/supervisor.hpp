@@ -22,10 +22,13 @@ struct node_adapters {
   /// Both are null on a node without a graph.
   surveyor_handle surveyor;
   inspectable_handle graph;
+  archive_handle archive;
+  /// Null on a node that is in no cluster.
+  cluster_handle cluster;
 };
 BOOST_DESCRIBE_STRUCT(node_adapters, (),
                       (store, connector, log, inspector, audit, host, vault, finder, surveyor,
-                       graph))
+                       graph, archive, cluster))
 
 /// What the supervisor is told at its start.
 struct fleet_policy {
@@ -37,12 +40,16 @@ struct fleet_policy {
   /// Whether this system can keep a process from the node's files.
   bool can_confine = true;
   tool_mode tools = tool_mode::automatic;
+  /// In a cluster, the names of this node and of the machine that it runs on.
+  std::string node;
+  std::string machine;
 };
-BOOST_DESCRIBE_STRUCT(fleet_policy, (), (children, principal_children, seed, can_confine, tools))
+BOOST_DESCRIBE_STRUCT(fleet_policy, (),
+                      (children, principal_children, seed, can_confine, tools, node, machine))
 
 /// Serves `catalog`, which the store's reader has verified, before it starts any child. Sessions
 /// and children share `served` with it; generations live on `background`.
 supervisor_handle spawn_supervisor(loop& served, loop& background, node_adapters adapters,
-                                   const snapshot_ptr& catalog, fleet_policy policy = {});
+                                   const snapshot_ptr& catalog, const fleet_policy& policy = {});
 
 } // namespace fleetgate

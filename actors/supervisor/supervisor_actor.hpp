@@ -5,7 +5,9 @@
 #include "actors/session/reference_memory.hpp"
 #include "actors/supervisor/agent_tally.hpp"
 #include "actors/supervisor/child_roster.hpp"
+#include "actors/supervisor/cluster_state.hpp"
 #include "actors/supervisor/lease_table.hpp"
+#include "actors/supervisor/placement.hpp"
 #include "actors/supervisor/probe_schedule.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "messages/catalog_messages.hpp"
@@ -78,8 +80,10 @@ struct open_commit {
   time_point deadline = never;
   /// For the audit log, if it is published.
   std::vector<audit_entry> changes;
+  /// What it is built on. In a cluster, another generation may be served by now.
+  snapshot_ptr base;
 };
-BOOST_DESCRIBE_STRUCT(open_commit, (), (batch, generation, candidate, deadline, changes))
+BOOST_DESCRIBE_STRUCT(open_commit, (), (batch, generation, candidate, deadline, changes, base))
 
 struct open_refresh {
   operator_handle from;
@@ -89,8 +93,14 @@ struct open_refresh {
   std::string digest_before;
   access rights;
   std::string principal;
+  /// The other nodes that have yet to restart their children.
+  std::size_t members_awaited = 0;
+  /// Set if another node waits. It waits for no more than this, as this node may be waiting for it.
+  std::optional<probe_for_member> for_member;
 };
-BOOST_DESCRIBE_STRUCT(open_refresh, (), (from, servers, awaited, digest_before, rights, principal))
+BOOST_DESCRIBE_STRUCT(open_refresh, (),
+                      (from, servers, awaited, digest_before, rights, principal, members_awaited,
+                       for_member))
 
 struct supervisor_state {
   node_adapters adapters;
@@ -133,13 +143,14 @@ struct supervisor_state {
   bool was_ready = false;
   bool stopping = false;
   history past;
+  cluster_state cluster;
 };
 BOOST_DESCRIBE_STRUCT(supervisor_state, (),
                       (adapters, policy, catalog, generation, last_number, commit_ticket,
                        store_agrees, gathering, committing, gather_until, sessions, references,
                        children, probes, leases, logins, new_logins, login_problems, notes,
                        refreshes, doorkeepers, orphans_due, agents, survey_is_wanted, survey_is_due,
-                       was_ready, stopping, past))
+                       was_ready, stopping, past, cluster))
 
 inline failure node_stopping() {
   return {failure_code::node_unavailable, "The node is stopping", true};
@@ -148,8 +159,9 @@ inline failure node_stopping() {
 /// supervisor.cpp has its sessions and its own life, supervisor_children.cpp its children,
 /// supervisor_catalog.cpp the way of a change to its publication, supervisor_logins.cpp users'
 /// logins to servers, supervisor_control.cpp what operators ask, supervisor_reports.cpp how the
-/// fleet is, supervisor_examinations.cpp fresh starts for a doctor, and supervisor_graph.cpp what
-/// it tells the graph.
+/// fleet is, supervisor_examinations.cpp fresh starts for a doctor, supervisor_graph.cpp what it
+/// tells the graph, supervisor_claims.cpp which node runs what, and supervisor_cluster.cpp what
+/// other nodes have done.
 class supervisor : public fleet_actor<supervisor, supervisor_handle, supervisor_state> {
 public:
   /// Generations are spawned on `background`, or at home if that is null.
@@ -180,12 +192,21 @@ public:
   void on(const control_request& request);
   void on(watch_tokens request);
   void on(want_survey request);
+  void on(cluster_changed changed);
+  void on(const claims_changed& changed);
+  void on(const claim_settled& settled);
+  void on(claims_lost notice);
+  void on(const catalog_arrived& arrived);
+  void on(const member_needs_child& request);
+  void on(const member_probed& answer);
+  void on(const lease_renewed& renewed);
   void on(shut_down order);
   void on(wake_up notice);
   void after_message();
 
   static void turn_down(const open_session& request, const failure& problem);
   static void turn_down(const need_child& request, const failure& problem);
+  static void turn_down(const member_needs_child& request, const failure& problem);
   static void turn_down(const search_tools& order, const failure& problem);
   static void turn_down(const show_fleet& order, const failure& problem);
   static void turn_down(const control_request& request, const failure& problem);
@@ -193,6 +214,7 @@ public:
   [[nodiscard]] actor_status status() const;
 
 private:
+  void provide_child(const waiting_need& wanted);
   child_record& child_for(const registration_ptr& server, const audience* who,
                           const std::string& principal);
   child_record& add_child(const registration_ptr& server, const audience* who,
@@ -203,6 +225,7 @@ private:
                                                            const std::string& principal) const;
   static void retire_if_unused(child_record& record);
   void start_probes();
+  void start_probe(const listing_key& probe);
   void want_probe(const std::string& server);
   void finish_stopping();
 
@@ -213,6 +236,7 @@ private:
   [[nodiscard]] bool should_gather_more() const;
   void begin_commit();
   void publish(snapshot_ptr catalog, generation_handle generation);
+  void commit_again();
   void finish_commit(const std::optional<failure>& problem);
   void confirm(pending_edit edit);
   void follow_up(const import_report& imported);
@@ -237,9 +261,13 @@ private:
   std::optional<failure> begin_refresh(const refresh_servers& order, const control_request& request,
                                        const access& rights);
   void begin_restart(const std::string& id, const control_request& request, const access& rights);
+  bool restart_children(const std::string& id);
   void begin_census(take_census census);
   void finish_refreshes();
   [[nodiscard]] bool is_being_read(const std::string& server);
+  [[nodiscard]] bool has_open_reading(const std::string& server);
+  [[nodiscard]] bool is_awaited_by(const open_refresh& refresh, const std::string& server);
+  [[nodiscard]] bool is_listed(const registration& server) const;
   [[nodiscard]] bool is_ready();
   [[nodiscard]] bool has_failed(const std::string& server, const std::string& principal) const;
   [[nodiscard]] server_status status_of(const registration_ptr& server, const snapshot& seen,
@@ -248,6 +276,26 @@ private:
   snapshot_ptr visible_part(const access& rights, const std::string& principal);
   [[nodiscard]] fleet_report report_on(const std::set<std::string>* servers, const access& rights,
                                        const std::string& principal);
+
+  [[nodiscard]] bool is_member() const { return !state_.policy.node.empty(); }
+  bool runs_here(const waiting_need& wanted, const placement& place);
+  bool is_probed_here(const listing_key& probe, const placement& place);
+  open_claim& ask_for_claim(const listing_key& claim);
+  void note_placement(child_record& record, const placement& place) const;
+  void release_if_unused(const listing_key& claim);
+  void pass_on(const need_child& need, const std::string& holder) const;
+  void delegate(const probe_for_member& order, const std::string& holder) const;
+  void end_probe_elsewhere(const member_probed& answer);
+  [[nodiscard]] std::map<std::string, std::size_t> nodes_of(const registration& server) const;
+  [[nodiscard]] bool is_fed_elsewhere(const listing_key& key) const;
+
+  bool is_early(std::uint64_t generation, decltype(early_message::message) message);
+  void resume_early();
+  void follow_servers(const snapshot& before);
+  void follow_listings(const snapshot& before);
+  void settle_logins_made_elsewhere();
+  std::optional<failure> serve_member(const probe_for_member& order, const control_request& request,
+                                      const access& rights);
 
   void send_survey();
   std::optional<failure> pass_to_surveyor(const control_request& request);

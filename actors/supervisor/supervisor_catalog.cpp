@@ -126,6 +126,7 @@ void supervisor::drop_if_orphaned(const listing_key& key) {
     return record->scope == key.scope && record->state == child_state::running && !record->retired;
   };
   if (!key.scope.empty() && !state_.stopping && !state_.logins.contains(key) &&
+      !is_fed_elsewhere(key) &&
       std::ranges::none_of(state_.children.of_server(key.server), feeds_it))
     state_.gathering.stale_listings.insert(key);
 }
@@ -159,8 +160,13 @@ bool supervisor::should_gather_more() const {
 }
 
 void supervisor::begin_commit() {
-  auto& batch = state_.committing.emplace(open_commit{std::exchange(state_.gathering, {})}).batch;
-  blueprint plan{state_.catalog, *state_.catalog, std::exchange(batch.listings, {}),
+  auto& batch = state_.committing
+                    .emplace(open_commit{.batch = std::exchange(state_.gathering, {}),
+                                         .base = state_.catalog})
+                    .batch;
+  // A member may have to begin again.
+  blueprint plan{state_.catalog, *state_.catalog,
+                 is_member() ? batch.listings : std::exchange(batch.listings, {}),
                  state_.last_number + 1};
   for (auto& edit : batch.edits)
     edit.report = edits::apply(plan.draft, edit.request.command, plan.number);
@@ -176,7 +182,11 @@ void supervisor::on(candidate_built built) {
     return;
   if (built.problem)
     return finish_commit(built.problem);
-  if (built.candidate == state_.catalog && state_.store_agrees)
+  if (state_.committing->base != state_.catalog)
+    return commit_again();
+  // An edit that changes nothing here may have been made on a catalog that is out of date.
+  if (built.candidate == state_.catalog && state_.store_agrees &&
+      (!is_member() || state_.committing->batch.edits.empty()))
     return finish_commit(std::nullopt);
   state_.last_number = std::max(state_.last_number, built.candidate->stamp.number);
   state_.committing->candidate = built.candidate;
@@ -185,7 +195,8 @@ void supervisor::on(candidate_built built) {
   wake_by(state_.committing->deadline);
   tell(state_.adapters.store, commit{++state_.commit_ticket, std::move(built.candidate),
                                      state_.store_agrees ? state_.catalog : nullptr, self()});
-  state_.store_agrees = false;
+  // A cluster's store is never overwritten. It says what it holds.
+  state_.store_agrees = is_member();
 }
 
 void supervisor::on(const commit_acknowledged& acknowledged) {
@@ -195,15 +206,33 @@ void supervisor::on(const commit_acknowledged& acknowledged) {
   if (const auto cause = discrepancy(acknowledged.written, state_.committing->candidate->stamp))
     return fail_unreconciled(*cause);
   state_.store_agrees = true;
-  publish(state_.committing->candidate, state_.committing->generation);
+  if (state_.committing->candidate != state_.catalog)
+    publish(state_.committing->candidate, state_.committing->generation);
   if (auto& changes = state_.committing->changes; !changes.empty())
     tell(state_.adapters.audit, confirm_change{std::move(changes)});
   finish_commit(std::nullopt);
 }
 
 void supervisor::on(const commit_failed& failed) {
-  if (state_.committing && state_.committing->candidate && failed.ticket == state_.commit_ticket)
+  if (!state_.committing || !state_.committing->candidate || failed.ticket != state_.commit_ticket)
+    return;
+  if (failed.problem.code == failure_code::catalog_generation_stale)
+    commit_again();
+  else
     finish_commit(failed.problem);
+}
+
+/// Another node has committed first. The batch goes before what has gathered since.
+void supervisor::commit_again() {
+  auto batch = std::exchange(state_.committing, std::nullopt).value().batch;
+  auto& later = state_.gathering;
+  later.edits.insert(later.edits.begin(), batch.edits.begin(), batch.edits.end());
+  later.readings.insert(later.readings.begin(), batch.readings.begin(), batch.readings.end());
+  later.logins.insert(later.logins.begin(), batch.logins.begin(), batch.logins.end());
+  for (const auto& key : batch.stale_listings)
+    if (!later.listings.contains(key))
+      later.stale_listings.insert(key);
+  later.listings.merge(batch.listings);
 }
 
 void supervisor::on(wake_up /*notice*/) {
@@ -309,8 +338,14 @@ void supervisor::confirm(pending_edit edit) {
     follow_up(*imported);
   }
   auto entries = entries_for(edit);
-  tell(state_.adapters.audit,
-       confirm_change{std::move(entries), edit.request.from, {std::move(edit.report)}});
+  const auto* const restored = std::holds_alternative<import_report>(edit.report)
+                                   ? std::get_if<restore_catalog>(&edit.request.command)
+                                   : nullptr;
+  confirm_change confirmation{std::move(entries), edit.request.from, {std::move(edit.report)}};
+  if (restored != nullptr)
+    tell(state_.adapters.vault, restore_logins{restored->logins, std::move(confirmation)});
+  else
+    tell(state_.adapters.audit, std::move(confirmation));
 }
 
 void supervisor::follow_up(const import_report& imported) {
@@ -336,7 +371,7 @@ void supervisor::renew_lease(const std::string& id) {
 void supervisor::end_lapsed_leases() {
   for (const auto& id : state_.leases.take_lapsed(now(), now() + limits::probe_first_pause))
     if (const auto server = state_.catalog->servers.find(id);
-        server != state_.catalog->servers.end())
+        server != state_.catalog->servers.end() && !state_.cluster.view.problem)
       state_.gathering.edits.push_back(
           {{.command = remove_server{{id}, server->second->sources.front()}}});
   wake_by(state_.leases.next_lapse());

@@ -18,6 +18,11 @@ bool needs_confinement(const registration& server) {
 // -- Children -------------------------------------------------------------------------------------
 
 void supervisor::on(const need_child& request) {
+  provide_child({request});
+}
+
+void supervisor::provide_child(const waiting_need& wanted) {
+  const auto& request = wanted.need;
   const auto refuse = [&](failure problem) {
     tell(request.session, child_refused{request.slot, request.ticket, std::move(problem)});
   };
@@ -27,6 +32,11 @@ void supervisor::on(const need_child& request) {
   if (found == state_.catalog->servers.end())
     return refuse({failure_code::child_unavailable, "The server has just been removed"});
   const auto& server = found->second;
+  const auto place = is_member() ? place_child(*state_.catalog, *server, request.who,
+                                               state_.policy.node, state_.policy.machine)
+                                 : placement{};
+  if (!runs_here(wanted, place))
+    return;
   if (auto problem = lack_of_confinement(*server, request.who.caller.principal()))
     return refuse(std::move(*problem));
   if (const auto* const running =
@@ -35,6 +45,7 @@ void supervisor::on(const need_child& request) {
     if (auto problem = lack_of_room(*server, request.who))
       return refuse(std::move(*problem));
   auto& record = child_for(server, &request.who, request.who.caller.principal());
+  note_placement(record, place);
   state_.children.grant(record, request.session);
   tell(request.session,
        child_granted{request.slot, request.ticket, record.child, server->revision});
@@ -76,8 +87,7 @@ child_record& supervisor::child_for(const registration_ptr& server, const audien
                                     const std::string& principal) {
   const bool is_shared = server->entry.settings.isolation == isolation_mode::shared;
   const auto user = is_shared ? "" : principal;
-  const auto probe_key = user.empty() ? "" : user + " probe";
-  auto key = who != nullptr ? child_key(*server, *who) : probe_key;
+  auto key = who != nullptr ? child_key(*server, *who) : probe_key(user);
   if (auto* const running = state_.children.find_current(*server, key))
     return *running;
   return add_child(server, who, user, std::move(key));
@@ -139,7 +149,11 @@ void supervisor::on(child_changed changed) {
   if (changed.state == child_state::ended) {
     finish_examination(*record, {.problem = failure{failure_code::child_unavailable,
                                                     server->entry.name + " was stopped", true}});
-    return state_.children.erase(changed.child);
+    const auto claim = record->claim;
+    state_.children.erase(changed.child);
+    if (claim)
+      release_if_unused(*claim);
+    return;
   }
   if (record->retired || record->probing || !state_.catalog->servers.contains(server->id))
     return;
@@ -189,31 +203,40 @@ void supervisor::want_probe(const std::string& server) {
   notes.problem.reset();
   notes.awaited_until = now() + limits::readiness_wait;
   state_.probes.want({server});
+  state_.cluster.unlisted.erase(server);
   state_.survey_is_due = true;
 }
 
 void supervisor::start_probes() {
-  while (const auto probe = state_.probes.start_next(now())) {
-    const auto server = state_.catalog->servers.find(probe->server);
-    if (server == state_.catalog->servers.end() ||
-        (!probe->scope.empty() &&
-         (!state_.logins.contains(*probe) ||
-          server->second->entry.settings.isolation == isolation_mode::shared))) {
-      state_.probes.on_finished(*probe);
-      state_.probes.forget(*probe);
-      continue;
-    }
-    if (auto problem = probe->scope.empty() ? std::nullopt
-                                            : lack_of_confinement(*server->second, probe->scope)) {
-      state_.probes.on_finished(*probe);
-      note_login_probe(*probe, {.problem = std::move(problem)});
-      continue;
-    }
-    auto& record = child_for(server->second, nullptr, probe->scope);
-    record.probing = record.reading = true;
-    tell(record.child, read_lists{});
-  }
+  while (const auto probe = state_.probes.start_next(now()))
+    start_probe(*probe);
   wake_by(state_.probes.next_change(now()));
+}
+
+void supervisor::start_probe(const listing_key& probe) {
+  const auto found = state_.catalog->servers.find(probe.server);
+  const auto server = found != state_.catalog->servers.end() ? found->second : nullptr;
+  const bool is_needless =
+      !server || state_.stopping ||
+      (probe.scope.empty() ? state_.cluster.unlisted.erase(probe.server) > 0 && is_listed(*server)
+                           : !state_.logins.contains(probe) ||
+                                 server->entry.settings.isolation == isolation_mode::shared);
+  if (is_needless) {
+    state_.probes.on_finished(probe);
+    return state_.probes.forget(probe);
+  }
+  const auto place = is_member() ? place_probe(*server, probe.scope) : placement{};
+  if (!is_probed_here(probe, place))
+    return;
+  if (auto problem =
+          probe.scope.empty() ? std::nullopt : lack_of_confinement(*server, probe.scope)) {
+    state_.probes.on_finished(probe);
+    return note_login_probe(probe, {.problem = std::move(problem)});
+  }
+  auto& record = child_for(server, nullptr, probe.scope);
+  note_placement(record, place);
+  record.probing = record.reading = true;
+  tell(record.child, read_lists{});
 }
 
 } // namespace fleetgate

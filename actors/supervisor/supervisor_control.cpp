@@ -57,6 +57,9 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
   if (state_.stopping && control_rules::entry_for(request).kind == audit_kind::change &&
       !std::holds_alternative<stop_node>(request.command))
     return node_stopping();
+  if (state_.cluster.view.problem &&
+      (edits::is_edit(request.command) || std::holds_alternative<refresh_servers>(request.command)))
+    return state_.cluster.view.problem;
   std::visit(
       overloaded{
           [&](const report_fleet&) {
@@ -94,6 +97,15 @@ std::optional<failure> supervisor::carry_out(const control_request& request, con
           },
           [&](const query_graph&) { problem = pass_to_surveyor(request); },
           [&](const push_region&) { problem = pass_to_surveyor(request); },
+          [&](const make_backup&) { tell(adapters.archive, write_backup{from}); },
+          [&](const restore_backup&) { tell(adapters.archive, read_backup{request, self()}); },
+          [&](const probe_for_member& order) { problem = serve_member(order, request, rights); },
+          [&](const look_up_for_member& order) {
+            const auto given = state_.references.find(order.principal);
+            tell(from, control_reply{reference_report{given != state_.references.end()
+                                                          ? given->second.server_of(order.reference)
+                                                          : ""}});
+          },
           [&](const stop_node&) {
             tell(from, control_reply{catalog_report{state_.catalog}});
             on(shut_down{});
@@ -114,6 +126,7 @@ void supervisor::begin_edit(const control_request& request) {
   if (order != nullptr && leased != servers.end() && leased->second->entry.settings.lease &&
       leased->second->sources.front() == order->source) {
     renew_lease(leased->first);
+    tell(state_.adapters.cluster, lease_renewed{leased->first});
     if (!is_edited() && edits::is_identical(leased->second->entry, order->entries.front()))
       return tell(request.from,
                   control_reply{import_report{state_.catalog->stamp,
@@ -162,6 +175,23 @@ std::optional<failure> supervisor::begin_refresh(const refresh_servers& order,
 /// It ends as a refresh does, since a child reads its lists once it is back.
 void supervisor::begin_restart(const std::string& id, const control_request& request,
                                const access& rights) {
+  auto others = nodes_of(*state_.catalog->servers.at(id));
+  others.erase(state_.policy.node);
+  for (const auto& [node, children] : others)
+    delegate({.probe = {id}, .restarts = true}, node);
+  if (!restart_children(id) && others.empty())
+    want_probe(id);
+  state_.refreshes.push_back({request.from,
+                              {id},
+                              {id},
+                              state_.catalog->stamp.digest,
+                              rights,
+                              request.caller.value().principal(),
+                              others.size()});
+}
+
+/// Returns whether this node has any.
+bool supervisor::restart_children(const std::string& id) {
   const auto revision = state_.catalog->servers.at(id)->revision;
   bool has_restarted = false;
   for (auto* const record : state_.children.of_server(id)) {
@@ -172,22 +202,15 @@ void supervisor::begin_restart(const std::string& id, const control_request& req
     tell(record->child, read_lists{});
   }
   state_.notes[id].problem.reset();
-  if (!has_restarted)
-    want_probe(id);
-  state_.refreshes.push_back({request.from,
-                              {id},
-                              {id},
-                              state_.catalog->stamp.digest,
-                              rights,
-                              request.caller.value().principal()});
+  return has_restarted;
 }
 
 void supervisor::finish_refreshes() {
   std::erase_if(state_.refreshes, [&](open_refresh& refresh) {
     // Only the first is looked at, so that a message costs the same in a fleet of any size.
-    while (!refresh.awaited.empty() && !is_being_read(*refresh.awaited.begin()))
+    while (!refresh.awaited.empty() && !is_awaited_by(refresh, *refresh.awaited.begin()))
       refresh.awaited.erase(refresh.awaited.begin());
-    if (!refresh.awaited.empty())
+    if (!refresh.awaited.empty() || refresh.members_awaited > 0)
       return false;
     auto fleet = report_on(&refresh.servers, refresh.rights, refresh.principal);
     const auto unwritten =
@@ -200,10 +223,21 @@ void supervisor::finish_refreshes() {
   });
 }
 
+bool supervisor::is_awaited_by(const open_refresh& refresh, const std::string& server) {
+  if (!refresh.for_member)
+    return is_being_read(server);
+  const auto& [probe, restarts, generation] = *refresh.for_member;
+  return has_open_reading(server) ||
+         (!restarts && (state_.probes.is_queued(probe) || state_.probes.is_running(probe)));
+}
+
 bool supervisor::is_being_read(const std::string& server) {
+  return state_.probes.is_pending(server) || has_open_reading(server);
+}
+
+bool supervisor::has_open_reading(const std::string& server) {
   const auto notes = state_.notes.find(server);
-  return state_.probes.is_pending(server) ||
-         (notes != state_.notes.end() && notes->second.unpublished > 0) ||
+  return (notes != state_.notes.end() && notes->second.unpublished > 0) ||
          std::ranges::any_of(state_.children.of_server(server), &child_record::reading);
 }
 

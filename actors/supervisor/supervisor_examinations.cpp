@@ -17,6 +17,10 @@ std::optional<failure> supervisor::begin_examination(const std::string& id,
   if (std::cmp_greater_equal(std::ranges::count_if(state_.children.all(), is_open),
                              limits::examinations))
     return failure{failure_code::rate_limited, "Too many servers are being examined at once", true};
+  if (const auto& tie = state_.catalog->servers.at(id)->entry.settings.node;
+      is_member() && !tie.empty() && tie != state_.policy.node)
+    return failure{failure_code::child_unavailable,
+                   fmt::format("It runs only on the node {}; check it there", tie)};
   const auto timeout = std::get<examine_server>(request.command).timeout;
   auto patient = *state_.catalog->servers.at(id);
   patient.entry.settings.start_timeout = timeout;

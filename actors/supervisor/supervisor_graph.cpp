@@ -12,8 +12,10 @@ void supervisor::send_survey() {
   if (!state_.survey_is_due || !state_.adapters.surveyor || state_.stopping)
     return;
   state_.survey_is_due = state_.survey_is_wanted = false;
-  fleet_surveyed survey{
-      .supervisor = self(), .catalog = state_.catalog, .sessions = state_.agents.counts()};
+  fleet_surveyed survey{.supervisor = self(),
+                        .catalog = state_.catalog,
+                        .sessions = state_.agents.counts(),
+                        .cluster = state_.cluster.view};
   // With no principal, so that nothing shows that was learnt under a user's login.
   for (const auto& [id, server] : state_.catalog->servers)
     survey.servers.push_back(status_of(server, *state_.catalog, {}));

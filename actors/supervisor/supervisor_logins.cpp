@@ -45,7 +45,7 @@ void supervisor::on(const logins_held& held) {
 }
 
 void supervisor::on(const login_changed& changed) {
-  const auto& [login, change] = changed;
+  const auto& [login, change, is_elsewhere] = changed;
   if (change == login_change::abandoned) {
     for (const auto& [id, session] : state_.sessions)
       tell(session, login_settled{login});
@@ -58,6 +58,10 @@ void supervisor::on(const login_changed& changed) {
     restart_under(login);
   if (change != login_change::ended) {
     state_.logins.insert(login);
+    if (is_elsewhere) {
+      state_.cluster.new_logins.insert(login);
+      return settle_logins_made_elsewhere();
+    }
     state_.new_logins.insert(login);
     return state_.probes.want(login);
   }

@@ -18,6 +18,11 @@ bool supervisor::is_ready() {
   return state_.was_ready && state_.catalog->damaged.empty() && !state_.stopping;
 }
 
+bool supervisor::is_listed(const registration& server) const {
+  const auto listed = state_.catalog->find_listing({server.id, ""});
+  return listed && listed->server_revision == server.revision;
+}
+
 bool supervisor::has_failed(const std::string& server, const std::string& principal) const {
   const auto notes = state_.notes.find(server);
   if (notes != state_.notes.end() && notes->second.problem)
@@ -40,7 +45,10 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
                        .children = count(is_serving),
                        .problem = notes.problem,
                        .restarts = notes.restarts,
-                       .open_breakers = count(&child_record::has_open_breaker)};
+                       .open_breakers = count(&child_record::has_open_breaker),
+                       .nodes = nodes_of(*server)};
+  for (const auto& [node, running] : status.nodes)
+    status.children += node != state_.policy.node ? running : 0;
   for (auto listed = seen.listings.lower_bound({server->id, ""});
        server->entry.settings.pin && listed != seen.listings.end() &&
        listed->first.server == server->id;
@@ -55,7 +63,8 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
     status.problem = damage_of(seen);
   if (has_failed(server->id, principal) || (seen.damaged.contains(server->id) && !notes.problem))
     status.state = server_state::failed;
-  else if (is_being_read(server->id) && (!status.problem || notes.unpublished > 0))
+  else if ((is_being_read(server->id) || state_.cluster.unlisted.contains(server->id)) &&
+           (!status.problem || notes.unpublished > 0))
     status.state = server_state::starting;
   else if (status.listed && status.listed->traits.awaits_login)
     status.state = server_state::login;
@@ -79,8 +88,8 @@ fleet_report supervisor::report_on(const std::set<std::string>* servers, const a
   const auto seen = servers == nullptr
                         ? visible_part(rights, principal)
                         : control_rules::visible_part(state_.catalog, rights, principal, servers);
-  fleet_report report{
-      seen->stamp, damage_of(*seen), {}, state_.policy.tools, state_.sessions.size()};
+  fleet_report report{seen->stamp,         damage_of(*seen),       {},
+                      state_.policy.tools, state_.sessions.size(), state_.cluster.view};
   for (const auto& [id, server] : seen->servers)
     if (servers == nullptr || servers->contains(id))
       report.servers.push_back(status_of(server, *seen, principal));

@@ -22,13 +22,9 @@ std::string batch_key(std::uint64_t id) {
 
 outcome<audit_store> audit_store::open(const std::filesystem::path& directory,
                                        audit_retention keep) {
-  auto records = record_store::open(directory);
+  auto records = record_store::open(directory, format_version);
   if (!records)
     return records.error();
-  if (const auto format = records->get("format"); format && *format != format_version)
-    return failure{failure_code::store_unavailable,
-                   fmt::format("the audit log's format is {}, and this Fleetgate knows only {}",
-                               printable(*format, 20), format_version)};
   audit_store store{std::move(*records), keep};
   store.was_cut_off_ = store.records_.get("open").has_value();
   store.oldest_key_ = batch_key(0);

@@ -3,6 +3,8 @@
 #include "adapters/cli/check_list.hpp"
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/graph_commands.hpp"
+#include "adapters/cli/self_description.hpp"
+#include "adapters/cli/serve_options.hpp"
 #include "adapters/cli/stdio_bridge.hpp"
 #include "adapters/cli/terminal.hpp"
 #include "adapters/cli/typed_entry.hpp"
@@ -63,11 +65,17 @@ public:
     define_access_commands();
     define_token_commands();
     define_login_commands();
+    define_upkeep_commands();
   }
 
   int run(int argument_count, const char* const* arguments) {
-    // A server's command goes around CLI11, which would split an argument like "[a,b]".
     const std::span all{arguments, static_cast<std::size_t>(argument_count)};
+    // The shells' completions ask this, of a command line that is not yet valid.
+    if (all.size() > 1 && all[1] == std::string_view{"complete"}) {
+      terminal::say(completions(app_, all.subspan(2)));
+      return 0;
+    }
+    // A server's command goes around CLI11, which would split an argument like "[a,b]".
     const auto dashes = std::ranges::find(all, std::string_view{"--"});
     const auto own_end =
         std::find(all.begin(), dashes, std::string_view{"add"}) == dashes ? all.end() : dashes;
@@ -114,14 +122,13 @@ private:
     return command;
   }
 
-  static CLI::Option* add_tools_option(CLI::App& command, std::string& mode) {
-    return command.add_option("--tools", mode, "List all tools, or give find_tools in their place")
-        ->check(CLI::IsMember(words{tool_mode_names.begin(), tool_mode_names.end()}));
-  }
-
   void define_serve(const runtime_commands& runtime) {
     auto& command = define(app_, "serve", "Run the node", [&](const context& given) -> status {
-      serve_order order{given.node.files(), settings_, {}, detached_};
+      serve_order order{given.node.files(),
+                        settings_,
+                        {},
+                        detached_,
+                        describe_settings(*app_.get_subcommand("serve"))};
       const auto files = commands::read_files(import_);
       if (!files)
         return files.error();
@@ -129,83 +136,45 @@ private:
         order.imports.push_back(order_for(file, false));
       return runtime.serve(std::move(order));
     });
-    command.add_option("--listen", settings_.listen, "The HTTP address")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
-    command.add_option("--import", import_.files, "Import this file first")->type_name("FILE");
-    command.add_flag("--anonymous", settings_.anonymous, "Open /mcp to callers without a token");
-    command.add_option("--public-url", settings_.public_url, "The address that clients use")
-        ->type_name("URL");
-    command.add_flag("--allow-plain-http", settings_.allow_plain_http,
-                     "Listen beyond loopback, as behind a proxy that ends TLS");
-    command.add_option("--secret-key-file", settings_.secret_key_file, "The key of the store")
-        ->envname("FLEETGATE_SECRET_KEY_FILE")
-        ->type_name("FILE");
-    const auto add_count = [&](const char* name, auto& value, const char* help, int most) {
-      return command.add_option(name, value, help)
-          ->check(CLI::Range(1, most))
-          ->capture_default_str();
-    };
-    constexpr int most_children = 1'000'000;
-    add_count("--max-children", settings_.max_children, "How many servers may run at once",
-              most_children);
-    add_count("--max-principal-children", settings_.max_principal_children,
-              "The same for any one principal", most_children);
-    add_count("--session-idle", settings_.session_idle_s,
-              "Seconds until an unused HTTP session ends", 365 * 24 * 3600);
-    add_count("--audit-days", settings_.audit_days, "How long audit records are kept", 100 * 365);
-    add_count("--audit-mib", settings_.audit_mib, "How many MiB of them are kept", 1 << 20);
-    add_count("--graph-days", settings_.graph_days, "How long the graph's past is kept", 100 * 365);
-    add_count("--graph-mib", settings_.graph_mib, "How many MiB of it are kept", 1 << 20);
-    auto* const key = command.add_option("--tls-key", settings_.tls_key, "The certificate's key")
-                          ->type_name("FILE");
-    key->needs(
-        command.add_option("--tls-cert", settings_.tls_cert, "Serve HTTPS with this PEM chain")
-            ->type_name("FILE")
-            ->needs(key));
-    define_provider_options(command);
-    define_telemetry_options(command);
     command.add_flag("--detach", detached_)->group("");
-    add_tools_option(command, settings_.tools)->capture_default_str();
+    // Options take their values in this order, so those below get what this one fills in.
+    const auto fill = [this, &command](std::filesystem::path file) {
+      if (!command.parsed() || command.get_help_ptr()->count() > 0)
+        return;
+      const auto remembered = data_directory{local_root_.value_or(data_root_)}.settings();
+      if (std::error_code unreadable; file.empty() && detached_ && exists(remembered, unreadable))
+        file = remembered;
+      fill_settings(command, file);
+    };
+    command
+        .add_option_function<std::string>("--config", fill,
+                                          "Read further settings from this TOML file")
+        ->envname("FLEETGATE_CONFIG")
+        ->type_name("FILE")
+        ->force_callback();
+    command.add_option("--import", import_.files, "Import this file first")->type_name("FILE");
+    define_settings(command, settings_);
     define_report(app_, "stop", "Stop the node and its servers", commands::stop);
   }
 
-  void define_provider_options(CLI::App& command) {
-    auto& oidc = settings_.oidc;
-    auto* const issuer =
-        command.add_option("--oidc-issuer", oidc.issuer, "Take this OpenID provider's tokens")
-            ->type_name("URL");
-    const auto add = [&](const char* name, auto& value, const char* help) {
-      command.add_option(name, value, help)->needs(issuer)->allow_extra_args(false);
-    };
-    add("--oidc-audience", oidc.audiences,
-        "What they must have as aud; the default is the /mcp address");
-    add("--oidc-subject-claim", oidc.subject_claim,
-        "The claim that names the user; the default is sub");
-    add("--oidc-groups-claim", oidc.group_claims,
-        "A claim that chooses profiles; the default is groups");
-    add("--oidc-scope", oidc.scopes, "A scope that clients should ask for");
-    add("--oidc-ca-file", oidc.ca_file, "The authority of the provider's certificate");
-    add("--oidc-client-id", oidc.client_id, "The client as which the dashboard signs users in");
-    add("--oidc-client-secret-file", oidc.client_secret_file,
-        "That client's secret, if it has one");
-  }
-
-  void define_telemetry_options(CLI::App& command) {
-    command.add_option("--log-format", settings_.log_format)
-        ->check(CLI::IsMember({"text", "json"}))
-        ->capture_default_str();
-    auto& otlp = settings_.otlp;
-    auto* const collector =
-        command.add_option("--otlp-endpoint", otlp.endpoint, "Send spans to this collector")
-            ->type_name("URL");
-    command.add_option("--otlp-headers-file", otlp.headers_file, "Lines of Name: value for it")
-        ->type_name("FILE")
-        ->needs(collector);
-    command.add_option("--otlp-sample", otlp.sample, "The share of requests that begin a trace")
-        ->check(CLI::Range(0.0, 1.0))
-        ->needs(collector)
-        ->capture_default_str();
+  void define_upkeep_commands() {
+    define_report(app_, "backup", "Write the catalog, tokens and logins to a file",
+                  [this](const context& given) { return commands::backup(given, name_); })
+        .add_option("file", name_, "Where to write it")
+        ->required()
+        ->check(is_given);
+    auto& restore = define_report(
+        app_, "restore", "Replace the catalog and tokens with those of a backup",
+        [this](const context& given) { return commands::restore(given, name_, key_file_); });
+    restore.add_option("file", name_, "The backup")->required();
+    restore
+        .add_option("--secret-key-file", key_file_,
+                    "The key under which it was made, if that is not the node's")
+        ->type_name("FILE");
+    define(app_, "manual", "Print the man page", [this](const context&) {
+      std::cout << manual_page(app_);
+      return 0;
+    }).group("");
   }
 
   void define_client_commands() {
@@ -507,6 +476,7 @@ private:
   commands::audit_options audit_;
   commands::graph_options graph_;
   std::string tool_;
+  std::string key_file_;
   std::int64_t patience_s_ = limits::examination_time.count();
   bool only_prints_ = false;
   bool with_secrets_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/cluster/cluster_settings.hpp"
 #include "adapters/identity/provider_settings.hpp"
 #include "adapters/system/data_directory.hpp"
 #include "adapters/telemetry/otlp_settings.hpp"
@@ -14,7 +15,7 @@
 
 namespace fleetgate {
 
-/// How a node serves. The data directory remembers these for a node that a client starts.
+/// How a node serves.
 struct node_settings {
   std::string listen = "127.0.0.1:7337";
   std::string public_url;
@@ -35,19 +36,17 @@ struct node_settings {
   int graph_mib = limits::graph_mebibytes;
   std::string log_format = "text";
   otlp_settings otlp;
+  cluster_settings cluster;
 };
-BOOST_DESCRIBE_STRUCT(node_settings, (),
-                      (listen, public_url, secret_key_file, anonymous, allow_plain_http,
-                       max_children, max_principal_children, session_idle_s, tls_cert, tls_key,
-                       oidc, audit_days, audit_mib, tools, graph_days, graph_mib, log_format, otlp))
 
 struct serve_order {
   data_directory files;
   node_settings settings;
   std::vector<import_servers> imports;
-  /// Run in the background, on the remembered settings. Standard error stays open until the node
-  /// serves or has failed.
+  /// Run in the background. Standard error stays open until the node serves or has failed.
   bool detached = false;
+  /// The settings as a file, which the data directory keeps for a node that a client starts.
+  std::string remembered;
 };
 
 /// The commands that run actors, which an adapter cannot do itself.

@@ -52,6 +52,12 @@ status restart(const context& command, const std::string& name);
 status export_fleet(const context& command, bool with_secrets);
 status stop(const context& command);
 
+// -- backup_commands.cpp --------------------------------------------------------------------------
+
+status backup(const context& command, const std::string& path);
+/// `key_file` is empty for a backup that was made under the node's own key.
+status restore(const context& command, const std::string& path, const std::string& key_file);
+
 // -- access_commands.cpp --------------------------------------------------------------------------
 
 struct audit_options {

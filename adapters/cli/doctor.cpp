@@ -1,4 +1,5 @@
 #include "adapters/cli/check_list.hpp"
+#include "adapters/cli/serve_options.hpp"
 #include "adapters/cli/terminal.hpp"
 #include "adapters/system/files.hpp"
 #include "messages/own_json.hpp"
@@ -15,12 +16,8 @@ namespace json = boost::json;
 using terminal::text_at;
 
 check permissions_check(const data_directory& files) {
-  const auto settings = read_trimmed(files.settings());
-  const fs::path own_key =
-      string_member(parse_own_json(settings ? *settings : ""), "secret_key_file");
   std::vector<std::string> open;
-  for (const auto& path :
-       {files.root(), files.owner_token(), own_key.empty() ? files.secret_key() : own_key})
+  for (const auto& path : {files.root(), files.owner_token(), key_file_of(files)})
     if (std::error_code missing;
         fs::exists(path, missing) &&
         (fs::status(path, missing).permissions() &
@@ -37,7 +34,7 @@ check store_check(const node_client& node, seconds patience) {
   const auto stored = node.fetch_json({.method = "GET", .path = {"store"}, .patience = patience});
   if (!stored)
     return {"store", verdict::failed, stored.error().message,
-            "do as that says, or else restore the data directory from a copy"};
+            "do as that says, or else move it aside, and run: fleetgate restore FILE"};
   if (std::error_code unknown; fs::space(node.files().root(), unknown).available < least_room)
     return {"store", verdict::failed, "its disk is nearly full",
             "make room, or lower --audit-mib and --graph-mib"};
@@ -91,6 +88,11 @@ status doctor(const context& command, seconds patience) {
                    terminal::counted(std::ssize(servers), "server"))},
       store_check(node, patience),
       permissions_check(node.files())};
+  if (const auto cause = text_at(*fleet, "/cluster/error/message"); !cause.empty())
+    checks.push_back({"cluster", verdict::failed, cause, "bring etcd back, or mend the way to it"});
+  else if (fleet->as_object().contains("cluster"))
+    checks.push_back({"cluster", verdict::passed,
+                      "it has " + terminal::joined(fleet->at_pointer("/cluster/members"))});
   std::ranges::move(examine_each(node, servers, patience, server_checks),
                     std::back_inserter(checks));
   return conclude(checks, command.as_json);

@@ -1,5 +1,6 @@
 #include "adapters/cli/commands.hpp"
 #include "adapters/cli/terminal.hpp"
+#include "adapters/config/document.hpp"
 #include "messages/text.hpp"
 
 #include <boost/json.hpp>
@@ -19,15 +20,30 @@ std::string generation_of(const json::value& report) {
                      text_at(report, "/snapshot_digest"));
 }
 
+/// "a b(3)"
+std::string places_of(const json::value& server) {
+  std::vector<std::string> places;
+  for (const auto& [node, children] : config::object_at(server, {"nodes"}))
+    places.push_back(children == 1
+                         ? std::string{node}
+                         : fmt::format("{}({})", std::string_view{node}, serialize(children)));
+  return fmt::to_string(fmt::join(places, " "));
+}
+
 void print_fleet(const json::value& fleet) {
   const auto& servers = fleet.at("servers").as_array();
   std::vector<std::vector<std::string>> rows{
       {"SERVER", "STATE", "TOOLS", "RESOURCES", "TEMPLATES", "PROMPTS", "PROTOCOL", "TARGET"}};
+  const bool is_member = fleet.as_object().contains("cluster");
+  if (is_member)
+    rows.front().emplace_back("NODES");
   for (const auto& server : servers) {
     auto& row = rows.emplace_back();
     for (const auto* member : {"/id", "/state", "/tools", "/resources", "/templates", "/prompts",
                                "/protocol_version", "/target"})
       row.push_back(text_at(server, member));
+    if (is_member)
+      row.push_back(places_of(server));
   }
   if (servers.empty())
     say("No servers yet. Add yours with: fleetgate import FILE");
@@ -43,6 +59,11 @@ void print_fleet(const json::value& fleet) {
       say(fmt::format(R"({} leaves out the {} "{}": {})", text_at(server, "/id"),
                       text_at(part, "/kind"), text_at(part, "/name"), text_at(part, "/reason")));
   }
+  if (const auto cause = text_at(fleet, "/cluster/error/message"); !cause.empty())
+    say(fmt::format("{} [{}]", cause, text_at(fleet, "/cluster/error/code")));
+  if (is_member)
+    say(fmt::format("node {}, of {}", text_at(fleet, "/cluster/node"),
+                    terminal::joined(fleet.at_pointer("/cluster/members"))));
   say(generation_of(fleet));
 }
 

@@ -220,8 +220,9 @@ std::optional<failure> node_client::exchange_on(descriptor& socket, const reques
   // If the node refuses early, the write may fail; its answer then says why.
   write_all(socket.number(),
             fmt::format("{} {} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n"
-                        "Content-Length: {}\r\n\r\n{}",
-                        wanted.method, target, printable(*token), wanted.body.size(), wanted.body));
+                        "{}Content-Length: {}\r\n\r\n{}",
+                        wanted.method, target, printable(*token), wanted.headers,
+                        wanted.body.size(), wanted.body));
   if (wanted.patience && !await_input(socket.number(), *wanted.patience))
     return failure{failure_code::child_timeout,
                    fmt::format("no answer came within {} s",

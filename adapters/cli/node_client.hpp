@@ -36,6 +36,8 @@ public:
     std::vector<std::pair<std::string, std::string>> query;
     /// How long to wait for the answer to begin. Nothing for ever.
     std::optional<milliseconds> patience;
+    /// Further lines of the head, each with its end.
+    std::string headers;
   };
 
   /// The body of a successful response, as it was written.

@@ -2,6 +2,7 @@
 
 #include "adapters/config/inventory_form.hpp"
 #include "adapters/config/word_list.hpp"
+#include "messages/profile.hpp"
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -103,6 +104,9 @@ server_settings read_settings(entry_fields& fields) {
       fields.count("max_concurrency", limits::open_requests).value_or(settings.max_concurrency);
   read_tool_lists(settings, fields);
   settings.binds = read_binds(fields, "binds");
+  settings.node = fields.text("node").value_or("");
+  if (!settings.node.empty() && !is_plain_name(settings.node))
+    fields.complain(R"("node" must be the --node-name of one of the cluster's nodes)");
   return settings;
 }
 

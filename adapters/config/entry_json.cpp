@@ -109,6 +109,8 @@ void write_settings(json::object& out, const server_settings& settings) {
     out["pin"] = true;
   if (!settings.description.empty())
     out["description"] = settings.description;
+  if (!settings.node.empty())
+    out["node"] = settings.node;
   if (!settings.binds.empty())
     out["binds"] = json::value_from(settings.binds);
   if (settings.enabled_tools)

@@ -49,6 +49,14 @@ region node_region(const fleet_surveyed& survey, const std::string& gateway) {
   region content{{{gateway,
                    {.evidence = serves ? "it serves its catalog" : "its catalog is damaged"},
                    serves ? health_state::healthy : health_state::down}}};
+  if (serves && survey.cluster.problem)
+    content.nodes.front() = {gateway, {.evidence = "it cannot reach etcd"}, health_state::degraded};
+  for (const auto& member : survey.cluster.members)
+    if (member != survey.cluster.node)
+      content.nodes.push_back(
+          {node_id(node_type::gateway, member),
+           {.evidence = "it is a member of the cluster"},
+           survey.cluster.problem ? health_state::unknown : health_state::healthy});
   std::set<std::string> agents{std::string{owner_principal}};
   for (const auto& [name, rules] : catalog.profiles)
     agents.insert(name);
@@ -90,6 +98,9 @@ region instance_region(const server_status& status, const std::vector<guess>& gu
   auto [health, evidence] = condition_of(status);
   region content{{{id, {.evidence = std::move(evidence)}, health, server.entry.name, server.id}},
                  {{gateway, id, {.evidence = "the catalog"}}}};
+  for (const auto& [member, children] : status.nodes)
+    if (auto other = node_id(node_type::gateway, member); other != gateway)
+      content.edges.push_back({std::move(other), id, {.evidence = "it runs a child"}});
   add_binds(content, id, server.entry.settings.binds, {graph_source::declared, "its \"binds\""});
 
   const auto* const remote = std::get_if<remote_launch>(&server.entry.how);

@@ -52,6 +52,8 @@ public:
     if (is_early(survey))
       return;
     supervisor_ = survey.supervisor;
+    if (!survey.cluster.node.empty())
+      gateway_ = node_id(node_type::gateway, survey.cluster.node);
     // A survey costs in proportion to the fleet, so a large one is surveyed more rarely.
     constexpr int servers_a_pause = 200;
     ask_at_ = now() + (limits::graph_pause * (1 + (std::ssize(survey.servers) / servers_a_pause)));

@@ -40,11 +40,9 @@ void history_store::version::note_in(record_batch& batch) const {
 
 outcome<history_store> history_store::open(const std::filesystem::path& directory,
                                            history_retention keeps) {
-  auto records = record_store::open(directory);
+  auto records = record_store::open(directory, history_format);
   if (!records)
     return records.error();
-  if (const auto format = records->get(history_format_key); format && *format != history_format)
-    return failure{failure_code::store_unavailable, "a later Fleetgate has written it"};
   history_store store{std::move(*records), keeps};
   if (auto problem = store.read_index())
     return *problem;

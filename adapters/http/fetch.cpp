@@ -87,10 +87,11 @@ void fetch(client& connections, fetch_order order, handler done) {
   origin.ca_file = order.ca_file;
   origin.public_only = order.public_only;
   origin.socket = order.socket;
+  const auto patience = order.patience;
   const auto request = std::make_shared<json_fetch>(*url, std::move(order), std::move(done));
-  after(connections.io(), limits::fetch_time, [late = std::weak_ptr{request}] {
+  after(connections.io(), patience, [patience, late = std::weak_ptr{request}] {
     if (const auto open = late.lock())
-      open->on_failure(fmt::format("no answer within {} s", limits::fetch_time.count()), true);
+      open->on_failure(fmt::format("no answer within {} s", patience.count()), true);
   });
   connections.send(origin, request);
 }

@@ -26,6 +26,7 @@ struct fetch_order {
   std::size_t most_bytes = limits::fetched_bytes;
   /// Further lines of the head, each with its end.
   secret headers;
+  seconds patience = limits::fetch_time;
 };
 
 struct fetched {
@@ -36,7 +37,7 @@ struct fetched {
   std::string challenges;
 };
 
-/// Makes a request for a small JSON answer, within `limits::fetch_time`, and follows no redirect. A
+/// Makes a request for a small JSON answer, within its patience, and follows no redirect. A
 /// failure's message names the host and the cause.
 void fetch(client& connections, fetch_order order, std::function<void(outcome<fetched>)> done);
 

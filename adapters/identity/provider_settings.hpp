@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/describe.hpp>
-
 #include <string>
 #include <vector>
 
@@ -22,8 +20,5 @@ struct provider_settings {
   std::string client_id;
   std::string client_secret_file;
 };
-BOOST_DESCRIBE_STRUCT(provider_settings, (),
-                      (issuer, audiences, subject_claim, group_claims, scopes, ca_file, client_id,
-                       client_secret_file))
 
 } // namespace fleetgate

@@ -47,16 +47,21 @@ failure named(const account& user, failure problem) {
   return problem;
 }
 
-login_desk::login_desk(io_context& io, vault& accounts, audit_handle audit, std::string public_url)
+login_desk::login_desk(io_context& io, vault& accounts, audit_handle audit, std::string public_url,
+                       std::string mark)
   : io_(io), accounts_(accounts), audit_(std::move(audit)), public_url_(std::move(public_url)),
-    connections_(std::make_shared<http::client>(io)),
+    mark_(std::move(mark)), connections_(std::make_shared<http::client>(io)),
     renewer_(accounts, connections_,
              [this](const account_ptr& user) {
                planner_.forget_client(user->key.server);
                record(user->key, "", "logout", "ended-by-provider");
                tell(supervisor_, login_changed{user->key, login_change::ended});
              }),
-    planner_(accounts, connections_, public_url_) {}
+    planner_(accounts, connections_, public_url_) {
+  accounts.on_change_elsewhere([this](const account_ptr& user, const credentials& before) {
+    follow_change_elsewhere(user, before);
+  });
+}
 
 // -- For links to servers -------------------------------------------------------------------------
 
@@ -141,7 +146,7 @@ failure login_desk::make_link(const account_ptr& user, std::optional<login_plan>
     if (open_[user->key].digests.size() > limits::login_attempts)
       forget_all(user->key);
     // It has the form of a token, by which traces and secret scanners know it.
-    const auto id = authenticator::mint_token();
+    const auto id = authenticator::mint_token(mark_);
     const auto digest = open_[user->key].link = sha256(id.reveal());
     offered = &(links_[digest] = {id, user, {}, wall_now()});
     remember(user, digest);

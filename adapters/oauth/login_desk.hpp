@@ -28,8 +28,9 @@ struct visit {
 /// the served loop, for as long as the node.
 class login_desk {
 public:
-  /// `public_url` is empty if no browser can reach the node.
-  login_desk(io_context& io, vault& accounts, audit_handle audit, std::string public_url);
+  /// `public_url` is empty if no browser can reach the node. For `mark`, see `node_mark`.
+  login_desk(io_context& io, vault& accounts, audit_handle audit, std::string public_url,
+             std::string mark);
 
   [[nodiscard]] vault& accounts() const { return accounts_; }
 
@@ -50,6 +51,7 @@ public:
   void on(const need_login& request);
   void on(const login_order& request);
   void on(const login_settled& settled);
+  void on(const restore_logins& order);
 
 private:
   using page_handler = std::function<void(page)>;
@@ -105,6 +107,7 @@ private:
   void log_out(const account_ptr& user, const std::string& caller, report_handler done);
   void change(const account_ptr& user, credentials next, login_change kind,
               const std::string& caller, report_handler done);
+  void follow_change_elsewhere(const account_ptr& user, const credentials& before);
   void record(const listing_key& login, const std::string& caller, std::string action,
               std::string outcome) const;
 
@@ -113,6 +116,7 @@ private:
   audit_handle audit_;
   supervisor_handle supervisor_;
   std::string public_url_;
+  std::string mark_;
   std::shared_ptr<http::client> connections_;
   token_renewer renewer_;
   login_planner planner_;
@@ -122,6 +126,9 @@ private:
   std::map<std::string, attempt> attempts_;
   std::map<listing_key, open_login> open_;
 };
+
+/// The mark of the node that has given out the link, or begun the attempt, that a browser is at.
+std::string mark_in(const visit& request);
 
 /// Whether the node may add a token to this server's requests, or ask its users for secrets.
 bool takes_logins(const registration& server);

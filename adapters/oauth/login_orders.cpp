@@ -1,7 +1,9 @@
 #include "adapters/oauth/login_desk.hpp"
 #include "adapters/oauth/token_client.hpp"
+#include "adapters/system/random.hpp"
 #include "messages/actor.hpp"
 #include "messages/child_messages.hpp"
+#include "messages/encoding.hpp"
 #include "messages/text.hpp"
 #include "messages/user_secrets.hpp"
 
@@ -19,6 +21,12 @@ public:
   void on(const need_login& request) { desk_.on(request); }
   void on(const login_order& request) { desk_.on(request); }
   void on(const login_settled& settled) { desk_.on(settled); }
+
+  void on(const restore_logins& order) { desk_.on(order); }
+
+  static void turn_down(const restore_logins& order, const failure& problem) {
+    tell(order.confirmation.to, control_reply{problem});
+  }
 
   static void turn_down(const need_login& request, const failure& problem) {
     tell(request.session, call_failed{request.exchange, problem});
@@ -177,6 +185,7 @@ void login_desk::log_out(const account_ptr& user, const std::string& caller, rep
 /// Stores it, and answers once the catalog shows it.
 void login_desk::change(const account_ptr& user, credentials next, login_change kind,
                         const std::string& caller, report_handler done) {
+  next.nonce = kind == login_change::widened ? user->held.nonce : to_hex(random_bytes(8));
   accounts_.in_turn(user, [=, this, next = std::move(next), done = std::move(done)](turn mine) {
     accounts_.keep(user, next, [=, this, mine = std::move(mine)](std::optional<failure> problem) {
       if (problem)
@@ -212,6 +221,47 @@ void login_desk::on(const login_settled& settled) {
   for (const auto& done : watchers)
     done(is_logged_in ? outcome<login_report>{report}
                       : failure{failure_code::authorization_required, "The login was called off"});
+}
+
+/// A login that the node holds stays, as the backup's refresh token has probably been used.
+void login_desk::on(const restore_logins& order) {
+  const std::shared_ptr<confirm_change> confirmation{
+      new confirm_change{order.confirmation},
+      [audit = audit_](confirm_change* when_all_are_stored) {
+        tell(audit, std::move(*std::unique_ptr<confirm_change>{when_all_are_stored}));
+      }};
+  for (const auto& [login, record] : order.logins) {
+    const auto user = accounts_.account_of(login);
+    const auto saved = decode_credentials(record);
+    if (!user || user->is_void || user->held.binding != saved.binding)
+      continue;
+    accounts_.in_turn(user, [=, this](turn mine) {
+      if (!user->held.empty())
+        return;
+      accounts_.keep(user, saved,
+                     [=, this, mine = std::move(mine)](std::optional<failure> problem) {
+                       if (problem)
+                         confirmation->reply.report = named(*user, std::move(*problem));
+                       else if (!user->key.scope.empty())
+                         tell(supervisor_, login_changed{user->key, login_change::made});
+                     });
+    });
+  }
+}
+
+void login_desk::follow_change_elsewhere(const account_ptr& user, const credentials& before) {
+  const auto& held = user->held;
+  const auto scopes_of = [](const credentials& one) {
+    return one.grant ? one.grant->scopes : std::set<std::string>{};
+  };
+  const bool is_same_login = held.nonce == before.nonce && held.empty() == before.empty();
+  if (user->key.scope.empty() || (is_same_login && scopes_of(held) == scopes_of(before)))
+    return;
+  user->asked.reset();
+  if (open_.contains(user->key))
+    forget_all(user->key);
+  const auto kind = is_same_login ? login_change::widened : login_change::made;
+  tell(supervisor_, login_changed{user->key, held.empty() ? login_change::ended : kind, true});
 }
 
 void login_desk::record(const listing_key& login, const std::string& caller, std::string action,

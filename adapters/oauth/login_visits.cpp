@@ -70,6 +70,15 @@ outcome<std::string> code_in(http::form fields, const authority& provider) {
 
 } // namespace
 
+std::string mark_in(const visit& request) {
+  const auto state = request.fields.find("state");
+  if (request.path == callback_path && state != request.fields.end())
+    return state->second.substr(0, node_mark_length);
+  return request.path.starts_with(link_path) && request.path.size() > node_mark_length
+             ? request.path.substr(request.path.size() - node_mark_length)
+             : "";
+}
+
 void login_desk::on_visit(visit request, std::function<void(page)> done) {
   after(io_, {},
         [this, request = std::move(request), done = std::move(done)] { answer(request, done); });
@@ -118,7 +127,7 @@ void login_desk::open_link(const visit& request, const page_handler& done) {
 
 page login_desk::send_to_provider(link& opened, const login_plan& plan) {
   ++opened.attempts;
-  const auto state = random_text();
+  const auto state = mark_ + random_text();
   const auto digest = sha256(state);
   auto& begun = attempts_[digest] = {opened.user, plan, secret{random_text()}};
   remember(opened.user, digest);

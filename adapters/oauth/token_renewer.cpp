@@ -11,17 +11,23 @@ void token_renewer::renew(const account_ptr& holder, bearer_ptr old, result_hand
           return done(std::nullopt);
         if (holder->renewal_setback.holds())
           return done(holder->renewal_setback.problem);
-        const auto finish = [holder, done, mine = std::move(mine)](std::optional<failure> problem) {
-          if (problem)
-            holder->renewal_setback = account::setback::by(*problem);
-          done(std::move(problem));
-        };
-        if (holder->unsaved)
-          save(holder, *holder->unsaved, finish);
-        else if (is_machine(*holder->server))
-          ask_as_machine(holder, finish);
-        else
-          refresh(holder, finish);
+        accounts_.reserve(holder, [=, this, mine = std::move(mine)](const outcome<turn>& alone) {
+          const auto finish = [holder, done, mine, alone](std::optional<failure> problem) {
+            if (problem)
+              holder->renewal_setback = account::setback::by(*problem);
+            done(std::move(problem));
+          };
+          if (!alone)
+            finish(alone.error());
+          else if (holder->bearer && holder->bearer != old)
+            finish(std::nullopt);
+          else if (holder->unsaved)
+            save(holder, *holder->unsaved, finish);
+          else if (is_machine(*holder->server))
+            ask_as_machine(holder, finish);
+          else
+            refresh(holder, finish);
+        });
       });
 }
 
@@ -36,8 +42,11 @@ void token_renewer::refresh(const account_ptr& holder, const result_handler& don
   request_tokens(
       {connections_, holder->server}, *grant,
       {{"grant_type", "refresh_token"}, {"refresh_token", grant->refresh_token.reveal()}},
-      [this, holder, done](outcome<oauth_grant> renewed) {
-        if (renewed)
+      [this, holder, done, old = holder->bearer](outcome<oauth_grant> renewed) {
+        // Its user has logged in or out on another node meanwhile.
+        if (holder->bearer != old && !holder->is_void)
+          done(holder->bearer ? std::nullopt : std::optional{login_needed()});
+        else if (renewed)
           save(holder, std::move(*renewed), done);
         else if (renewed.error().code == failure_code::authorization_required)
           end(holder, done);

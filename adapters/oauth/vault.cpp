@@ -43,31 +43,67 @@ bool is_machine(const registration& server) {
   return remote != nullptr && remote->oauth.is_machine;
 }
 
-vault::vault(io_context& io, credential_store store, credential_table stored)
-  : io_(io), store_(std::move(store)) {
-  for (auto& [login, held] : stored)
-    hold(*(accounts_[login] = std::make_shared<account>(account{login})), std::move(held));
+vault::vault(io_context& io, std::unique_ptr<credential_keeper> keeper)
+  : io_(io), keeper_(std::move(keeper)) {
+  keeper_->follow(
+      [this](const listing_key& login, credentials stored) { adopt(login, std::move(stored)); });
 }
 
 void vault::follow(snapshot_ptr catalog) {
   const auto before = std::exchange(catalog_, std::move(catalog));
   std::erase_if(accounts_, [&](const auto& entry) {
     const auto& [login, known] = entry;
-    const bool is_same_user =
-        !before || token_digest(*before, login.scope) == token_digest(*catalog_, login.scope);
     const auto server = catalog_->servers.find(login.server);
+    const bool is_same_user =
+        token_digest(*before, login.scope) == token_digest(*catalog_, login.scope);
     if (is_same_user && server != catalog_->servers.end() &&
         (server->second == known->server || is_served(login, known->held.binding))) {
       known->server = server->second;
       return false;
     }
     // One that has a turn may be about to hold something.
-    if (!known->held.empty() || !known->line.empty())
+    if ((!known->held.empty() || !known->line.empty()) && !strays_.contains(login))
       changes_[login] = {};
     hold(*known, {});
     return known->is_void = true;
   });
+  // At the start, there is nobody to tell.
+  const auto listener = before ? nullptr : std::exchange(on_change_elsewhere_, nullptr);
+  for (auto& [login, stored] : std::exchange(strays_, {}))
+    adopt(login, std::move(stored));
+  if (listener)
+    on_change_elsewhere_ = listener;
+  if (!keeper_->is_shared())
+    for (const auto& [login, stored] : std::exchange(strays_, {}))
+      changes_[login] = {};
   write_changes();
+}
+
+void vault::adopt(const listing_key& login, credentials stored) {
+  strays_.erase(login);
+  if (!stored.empty() && !(catalog_ && is_served(login, stored.binding))) {
+    strays_.emplace(login, std::move(stored));
+    return;
+  }
+  auto& known = accounts_[login];
+  if (!known && stored.empty()) {
+    accounts_.erase(login);
+    return;
+  }
+  if (!known)
+    known = std::make_shared<account>(account{login, catalog_->servers.at(login.server)});
+  const auto before = known->held;
+  if (stored.empty())
+    stored.binding = before.binding;
+  if (encode_credentials(stored) == encode_credentials(before))
+    return;
+  hold(*known, std::move(stored));
+  if (on_change_elsewhere_)
+    on_change_elsewhere_(known, before);
+}
+
+std::string vault::binding_for(const registration& server, const std::string& principal) const {
+  return binding_of(server) + token_digest(*catalog_, principal);
 }
 
 bool vault::is_served(const listing_key& login, const std::string& binding) const {
@@ -75,7 +111,7 @@ bool vault::is_served(const listing_key& login, const std::string& binding) cons
   const bool has_token =
       is_plain_name(principal) && principal != owner_principal && principal != anonymous_principal;
   const auto server = catalog_->servers.find(login.server);
-  return server != catalog_->servers.end() && binding_of(*server->second) == binding &&
+  return server != catalog_->servers.end() && binding_for(*server->second, principal) == binding &&
          (principal.empty() ||
           server->second->entry.settings.isolation != isolation_mode::shared) &&
          (!has_token || catalog_->tokens.contains(principal));
@@ -83,7 +119,8 @@ bool vault::is_served(const listing_key& login, const std::string& binding) cons
 
 account_ptr vault::account_of(const registration_ptr& server, const std::string& principal) {
   const listing_key login{server->id, is_machine(*server) ? "" : principal};
-  auto made = std::make_shared<account>(account{login, server, {binding_of(*server)}});
+  auto made = std::make_shared<account>(
+      account{login, server, {catalog_ ? binding_for(*server, login.scope) : ""}});
   made->is_void = !catalog_ || !is_served(login, made->held.binding);
   if (made->is_void)
     return made;
@@ -161,18 +198,15 @@ std::optional<failure> vault::check_issuer(const registration_ptr& server,
 void vault::write_changes() {
   if (changes_.empty() || std::exchange(is_writing_, true))
     return;
-  const auto problem = std::make_shared<std::optional<failure>>();
-  offload(
-      io_,
-      [this, problem, changes = std::exchange(changes_, {})] { *problem = store_.write(changes); },
-      [this, problem, waiting = std::exchange(waiting_, {})] {
-        is_writing_ = false;
-        if (*problem)
-          (*problem)->message.insert(0, "has a login that could not be stored: ");
-        for (const auto& done : waiting)
-          done(*problem);
-        write_changes();
-      });
+  keeper_->write(std::exchange(changes_, {}),
+                 [this, waiting = std::exchange(waiting_, {})](std::optional<failure> problem) {
+                   is_writing_ = false;
+                   if (problem)
+                     problem->message.insert(0, "has a login that could not be stored: ");
+                   for (const auto& done : waiting)
+                     done(problem);
+                   write_changes();
+                 });
 }
 
 } // namespace fleetgate::oauth

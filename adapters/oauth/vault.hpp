@@ -2,7 +2,7 @@
 
 #include "adapters/io/channel.hpp"
 #include "adapters/oauth/challenge.hpp"
-#include "adapters/store/credential_store.hpp"
+#include "adapters/oauth/credential_keeper.hpp"
 
 #include <deque>
 #include <functional>
@@ -12,12 +12,6 @@ namespace fleetgate::oauth {
 
 /// Null for no token. Two are the same token exactly if they are the same pointer.
 using bearer_ptr = std::shared_ptr<const secret>;
-
-/// Gets nothing if all went well.
-using result_handler = std::function<void(std::optional<failure>)>;
-
-/// The right to change an account. The next in line begins when its last copy is gone.
-using turn = std::shared_ptr<void>;
 
 /// One principal at one server. All links of the two share it.
 struct account {
@@ -65,7 +59,12 @@ using account_ptr = std::shared_ptr<account>;
 /// served loop, for as long as the node.
 class vault {
 public:
-  vault(io_context& io, credential_store store, credential_table stored);
+  vault(io_context& io, std::unique_ptr<credential_keeper> keeper);
+
+  /// `listener` hears of each account that another node has changed, with what it held before.
+  void on_change_elsewhere(std::function<void(const account_ptr&, const credentials&)> listener) {
+    on_change_elsewhere_ = std::move(listener);
+  }
 
   /// Drops the accounts whose server or token has gone, or has become another.
   void follow(snapshot_ptr catalog);
@@ -81,6 +80,11 @@ public:
 
   void in_turn(const account_ptr& changed, std::function<void(turn)> work);
 
+  /// For whoever has the turn; see `credential_keeper`.
+  void reserve(const account_ptr& renewed, std::function<void(outcome<turn>)> done) {
+    keeper_->reserve(renewed->key, std::move(done));
+  }
+
   /// For whoever has the turn.
   void keep(const account_ptr& changed, credentials next, result_handler done);
 
@@ -92,13 +96,19 @@ public:
 
 private:
   [[nodiscard]] bool is_served(const listing_key& login, const std::string& binding) const;
+  [[nodiscard]] std::string binding_for(const registration& server,
+                                        const std::string& principal) const;
+  void adopt(const listing_key& login, credentials stored);
   void begin_turn(const account_ptr& changed);
   void write_changes();
 
   io_context& io_;
-  credential_store store_;
+  std::unique_ptr<credential_keeper> keeper_;
+  std::function<void(const account_ptr&, const credentials&)> on_change_elsewhere_;
   snapshot_ptr catalog_;
   std::map<listing_key, account_ptr> accounts_;
+  /// They are stored, but not for this catalog. Another node may have a later one.
+  credential_table strays_;
   std::size_t next_sweep_ = 0;
   std::size_t turns_ = 0;
 

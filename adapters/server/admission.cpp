@@ -2,6 +2,7 @@
 
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/cookies.hpp"
+#include "adapters/server/forwarding.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
 #include "adapters/server/page_endpoint.hpp"
 #include "messages/actor.hpp"
@@ -30,6 +31,8 @@ std::optional<endpoint> endpoint_of(std::string_view path) {
   if (path.starts_with(oauth::link_path) || path == oauth::callback_path ||
       path == oauth::document_path)
     return endpoint::login;
+  if (path.starts_with("/cluster/"))
+    return endpoint::member;
   if (path == "/healthz")
     return endpoint::health;
   if (path == "/readyz")
@@ -53,6 +56,10 @@ refusal forbidden(std::string message) {
 }
 
 refusal unproven(const jwt_refusal& why, const gate& node) {
+  if (!node.tokens.is_sure())
+    return {503,
+            {failure_code::store_unavailable,
+             "This node has been without etcd for too long to know which tokens still hold", true}};
   if (why.lacks_key && node.keys->problem())
     return {503,
             {failure_code::node_unavailable,
@@ -121,10 +128,20 @@ boost::system::result<endpoint, refusal> admit(const http::head& request, gate& 
       !origin.empty() && !node.origins.allows_origin(origin))
     return forbidden("The Origin header names neither loopback nor the node's --public-url");
   const auto target = endpoint_of(path_of(request));
-  if (!target || (target == endpoint::resource_metadata && !node.keys))
+  if (!target || (target == endpoint::resource_metadata && !node.keys) ||
+      (target == endpoint::member && node.cluster == nullptr))
     return refusal{404, {failure_code::not_found, "There is no such route; MCP is at /mcp"}};
+  const auto pass = node.cluster != nullptr ? request.get(cluster::member_header) : "";
+  if ((target == endpoint::member || !pass.empty()) && !node.cluster->admits(pass))
+    return refusal{
+        misdirected_status,
+        {failure_code::authorization_denied, "This is for the nodes of the cluster alone"}};
   if (!needs_token(*target))
     return *target;
+  if (node.cluster != nullptr && pass.empty() &&
+      request.get("authorization").starts_with(browser_scheme) &&
+      keeper_of_sign_in(request, node) != nullptr)
+    return endpoint::foreign_sign_in;
 
   std::string joined;
   const auto authorization = authorization_of(request, joined);

@@ -10,7 +10,22 @@
 
 namespace fleetgate {
 
-enum class endpoint : std::uint8_t { mcp, api, health, readiness, resource_metadata, login, page };
+enum class endpoint : std::uint8_t {
+  mcp,
+  api,
+  health,
+  readiness,
+  resource_metadata,
+  login,
+  page,
+  /// What only the nodes of a cluster ask of one another.
+  member,
+  /// The request is a signed-in browser's, whose proof only another node can check.
+  foreign_sign_in,
+};
+
+/// A node gives it to one that has not proved to be a member. That one then counts it as away.
+inline constexpr int misdirected_status = 421;
 
 struct refusal {
   int status = 0;

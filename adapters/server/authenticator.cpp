@@ -50,9 +50,9 @@ authenticator::authenticator(const secret& owner_token, bool allows_anonymous,
   set_access({});
 }
 
-secret authenticator::mint_token() {
+secret authenticator::mint_token(std::string_view mark) {
   // The prefix lets secret scanners know one.
-  return secret{"fg_" + to_hex(random_bytes(32))};
+  return secret{"fg_" + to_hex(random_bytes(32 - (mark.size() / 2))).append(mark)};
 }
 
 void authenticator::set_access(const std::vector<token_record>& tokens, profile_table profiles) {
@@ -74,6 +74,12 @@ void authenticator::set_access(const std::vector<token_record>& tokens, profile_
                                                           : sys_seconds{seconds{token.expires}}});
 }
 
+void authenticator::set_members(std::vector<std::string> owners, bool is_sure) {
+  ++edition_;
+  other_owners_ = std::move(owners);
+  is_sure_ = is_sure;
+}
+
 void authenticator::set_keys(std::vector<signing_key> keys) {
   if (keys == keys_)
     return;
@@ -86,7 +92,7 @@ proof authenticator::verify(std::string_view authorization) {
   if (authorization.empty() && allows_anonymous_)
     return grant({verified_caller{anonymous_principal, default_profile}});
   if (authorization.starts_with(browser_scheme))
-    return verify_browser(authorization.substr(browser_scheme.size()));
+    return is_sure_ ? verify_browser(authorization.substr(browser_scheme.size())) : proof{};
   constexpr std::string_view scheme = "Bearer ";
   const auto start = authorization.find_first_not_of(' ', scheme.size());
   if (start == std::string_view::npos ||
@@ -94,6 +100,10 @@ proof authenticator::verify(std::string_view authorization) {
     return {.refusal = {"is missing"}};
   const auto token = authorization.substr(start);
   const auto digest = sha256(token);
+  if (!is_sure_ && digest != owner_digest_)
+    return {};
+  if (std::ranges::count(other_owners_, digest) > 0)
+    return grant({verified_caller{owner_principal}});
   for (const auto* const known : {&named_, &verified_jwts_})
     if (const auto found = known->find(digest); found != known->end())
       return has_expired(found->second) ? proof{.refusal = {"has expired"}} : grant(found->second);
@@ -158,7 +168,8 @@ bool authenticator::is_current(const last_proof& last) const {
 }
 
 bool authenticator::knows(const verified_caller& caller, bool is_in_use) const {
-  if (!access::of(profiles_, caller).is_granted())
+  if (!access::of(profiles_, caller).is_granted() ||
+      (!is_sure_ && !caller.is_owner() && caller.principal() != anonymous_principal))
     return false;
   if (caller.groups() != nullptr || caller.principal() == anonymous_principal)
     return true;

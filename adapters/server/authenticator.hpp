@@ -30,9 +30,15 @@ class authenticator {
 public:
   authenticator(const secret& owner_token, bool allows_anonymous, provider_settings provider = {});
 
-  static secret mint_token();
+  /// It ends in `mark`.
+  static secret mint_token(std::string_view mark = {});
 
   void set_access(const std::vector<token_record>& tokens, profile_table profiles = {});
+  /// In a cluster: the digests of the other nodes' owners' tokens, and whether this node knows of
+  /// all revocations. While it does not, it takes only its own owner's token.
+  void set_members(std::vector<std::string> owners, bool is_sure);
+  [[nodiscard]] bool is_sure() const { return is_sure_; }
+
   void set_keys(std::vector<signing_key> keys);
 
   [[nodiscard]] const provider_settings& provider() const { return provider_; }
@@ -50,6 +56,12 @@ public:
   /// The owner, held to a profile, if there is one of that name.
   [[nodiscard]] proof as_owner_with(const std::string& profile) const;
 
+  /// A caller whom another node of the cluster has verified. Only for a request that has proved to
+  /// be a node's.
+  static verified_caller vouched_for(std::string_view principal, std::string_view standing) {
+    return verified_caller{principal, standing};
+  }
+
   /// Whether what a connection has proved still stands, with no need to check it again.
   [[nodiscard]] bool is_current(const last_proof& last) const;
 
@@ -62,6 +74,8 @@ private:
   proof verify_jwt(const std::string& token, const std::string& digest);
 
   std::string owner_digest_;
+  std::vector<std::string> other_owners_;
+  bool is_sure_ = true;
   bool allows_anonymous_;
   provider_settings provider_;
   std::vector<signing_key> keys_;

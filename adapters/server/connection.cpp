@@ -1,6 +1,7 @@
 #include "adapters/server/connection_actor.hpp"
 #include "adapters/server/login_endpoint.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
+#include "adapters/server/member_endpoint.hpp"
 #include "adapters/server/page_endpoint.hpp"
 #include "adapters/server/rest_endpoint.hpp"
 #include "messages/text.hpp"
@@ -36,6 +37,9 @@ void connection::on(wake_up /*notice*/) {
   wake_by(std::min({prime_at_, repeat_at_, recheck_at_}));
   if (now() < deadline_)
     return wake_by(deadline_);
+  // A node that is cut off closes no connection, but its membership ends.
+  if (const auto open = relay_.lock(); open && gate_->cluster->find(open->mark()) == nullptr)
+    return give_up_on_relay();
   // A large response may take longer than this to cross a slow line.
   const auto unread = stream_->backlog();
   if (stage_ != stage::answering && (unread == 0 || unread == std::exchange(unread_, unread)))
@@ -77,6 +81,8 @@ void connection::on_head(const http::head& request) {
   if (!admitted && !admitted.error().may_await_keys)
     return refuse(admitted.error());
   target_ = admitted ? std::optional{*admitted} : std::nullopt;
+  if (target_ == endpoint::member && !keep_seat())
+    return;
   if (target_ && needs_token(*target_)) {
     if (!keep_seat() || !make_room(request.content_length.value_or(0)))
       return;
@@ -141,6 +147,13 @@ void connection::admit_again() {
 }
 
 void connection::serve(std::string body) {
+  if (gate_->cluster != nullptr)
+    serve_in_cluster(std::move(body));
+  else
+    serve_here(std::move(body));
+}
+
+void connection::serve_here(std::string body) {
   intent_ = read_intent(parser_.current(), std::move(body));
   std::visit([this](auto& wanted) { carry_out(wanted); }, intent_);
 }
@@ -152,7 +165,7 @@ void connection::on_malformed(const std::string& cause, bool is_too_large) {
 }
 
 std::size_t connection::body_limit() const {
-  if (!target_)
+  if (!target_ || target_ == endpoint::foreign_sign_in || target_ == endpoint::member)
     return limits::unproven_request_bytes;
   return needs_token(*target_) ? limits::request_bytes : limits::form_bytes;
 }
@@ -169,7 +182,14 @@ intent::any connection::read_intent(const http::head& request, std::string body)
   case endpoint::api:
     return read_rest_request(request, body, *gate_, last_proof_.proved, reply_);
   case endpoint::readiness:
-    return ask_readiness();
+    return ask_readiness(gate_->tokens.is_sure());
+  case endpoint::member:
+    return read_member_request(request, body, reply_);
+  case endpoint::foreign_sign_in:
+    turn_away({401,
+               {failure_code::authorization_required,
+                "The node of this sign-in has gone; sign in again"}});
+    return intent::answered{};
   case endpoint::resource_metadata:
     reply_.send_json(200, resource_metadata(*gate_));
     return intent::answered{};
@@ -248,6 +268,8 @@ void connection::hang_up() {
 
 void connection::release_session() {
   prime_at_ = repeat_at_ = recheck_at_ = never;
+  if (const auto open = std::exchange(relay_, {}).lock())
+    open->abort();
   if (const auto lease = std::exchange(lease_, nullptr))
     lease->last_used = now();
 }

@@ -2,12 +2,13 @@
 
 #include "adapters/server/admission.hpp"
 #include "adapters/server/connection.hpp"
+#include "adapters/server/relay.hpp"
 #include "messages/actor.hpp"
 
 namespace fleetgate {
 
-/// One HTTP client. connection.cpp reads its requests, and connection_intents.cpp does what they
-/// ask.
+/// One HTTP client. connection.cpp reads its requests, connection_intents.cpp does what they ask,
+/// and connection_forwarding.cpp passes on those that are for another node.
 class connection : public actor<connection, client_handle>, private http::parser::events {
 public:
   connection(birth origin, std::shared_ptr<gate> shared, channel_ptr stream, seat_ptr seat)
@@ -49,6 +50,7 @@ private:
   void on_complete() override;
   void admit_again();
   void serve(std::string body);
+  void serve_here(std::string body);
   void on_malformed(const std::string& cause, bool is_too_large) override;
   [[nodiscard]] std::size_t body_limit() const;
   [[nodiscard]] const verified_caller& caller() const;
@@ -70,8 +72,13 @@ private:
   void carry_out(oauth::visit& request);
   void carry_out(const intent::record& order);
   void carry_out(const intent::attach& order);
+  void carry_out(cluster::child_wanted& wanted);
   session_lease find_legacy(std::string_view id);
   void converse_with(session_lease lease);
+
+  void serve_in_cluster(std::string body);
+  void forward(std::vector<detour> detours, const bytes& body);
+  void give_up_on_relay();
 
   void advance();
   void enter(stage next);
@@ -103,6 +110,7 @@ private:
   /// For whom the supervisor is opening a session.
   std::optional<audience> opening_;
   session_lease lease_;
+  std::weak_ptr<relay> relay_;
   std::uint64_t exchange_ = 0;
 };
 

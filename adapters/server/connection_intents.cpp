@@ -1,7 +1,6 @@
 #include "adapters/http/mcp_headers.hpp"
 #include "adapters/server/attachment.hpp"
 #include "adapters/server/connection_actor.hpp"
-#include "adapters/server/cookies.hpp"
 #include "adapters/server/login_endpoint.hpp"
 #include "adapters/server/mcp_endpoint.hpp"
 #include "adapters/system/random.hpp"
@@ -56,8 +55,8 @@ void connection::carry_out(intent::converse& talk) {
       return converse_with(std::move(lease));
   opening_ = {caller(), {directory}, era == session_kind::new_legacy ? mint_id() : ""};
   const secret seal{random_bytes(16)};
-  tell(gate_->supervisor,
-       open_session{*opening_, exchange{self()}, seal, era == session_kind::new_legacy, is_agent});
+  tell(gate_->supervisor, open_session{*opening_, exchange{self()}, seal,
+                                       era == session_kind::new_legacy, is_agent, gate_->mark()});
 }
 
 void connection::carry_out(const intent::end_session& ending) {
@@ -68,9 +67,11 @@ void connection::carry_out(const intent::end_session& ending) {
 }
 
 void connection::carry_out(intent::control& order) {
-  tell(gate_->supervisor,
-       control_request{target_ == endpoint::api ? last_proof_.proved.caller : std::nullopt,
-                       std::move(order.command), self()});
+  auto asker = target_ == endpoint::api ? last_proof_.proved.caller : std::nullopt;
+  // A node has the key, and so all that an owner has.
+  if (target_ == endpoint::member)
+    asker = authenticator::vouched_for(owner_principal, {});
+  tell(gate_->supervisor, control_request{std::move(asker), std::move(order.command), self()});
 }
 
 void connection::carry_out(const intent::follow& order) {
@@ -113,8 +114,7 @@ void connection::go_on(intent::sequel next) {
 }
 
 void connection::carry_out(oauth::visit& request) {
-  request.principal =
-      gate_->tokens.sign_ins().principal_of(sign_in_cookie(parser_.current()).value());
+  request.principal = visitor_of(parser_.current(), *gate_);
   request.can_sign_in = gate_->provider.has_value();
   gate_->logins.on_visit(request,
                          later([this](const oauth::page& shown) { send_page(reply_, shown); }));
@@ -199,7 +199,7 @@ void connection::on(session_opened opened) {
   const auto who = std::exchange(opening_, std::nullopt).value();
   if (stage_ != stage::answering)
     return tell(opened.session, close_session{});
-  const auto id = who.nonce.empty() ? "" : mint_id();
+  const auto id = who.nonce.empty() ? "" : gate_->mark() + mint_id();
   const bool is_agent = std::get<intent::converse>(intent_).session.is_agent;
   if (!id.empty())
     reply_.add_header(http::session_header, id);

@@ -14,6 +14,14 @@ public:
     : actor(origin), gate_(std::move(shared)), listeners_(std::move(listeners)) {}
 
   void on(start_up /*order*/) {
+    if (auto* const node = gate_->cluster) {
+      gate_->tokens.sign_ins().set_mark(node->mark());
+      node->on_access = [this, node, alive = self()] {
+        gate_->tokens.set_members(node->owners(), node->trusts_tokens());
+        close_unknown();
+      };
+      node->on_access();
+    }
     tell(gate_->supervisor, watch_tokens{self()});
     on(wake_up{});
   }

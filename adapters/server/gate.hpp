@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/cluster/membership.hpp"
 #include "adapters/identity/key_source.hpp"
 #include "adapters/identity/provider_login.hpp"
 #include "adapters/io/byte_budget.hpp"
@@ -39,6 +40,8 @@ struct gate {
   oauth::login_desk& logins;
   instruments& measured;
   io_context& io;
+  /// Null on a node that is in no cluster.
+  cluster::membership* cluster = nullptr;
   /// Null without an OpenID provider.
   std::shared_ptr<key_source> keys;
   /// Set if its users can sign in to the dashboard.
@@ -50,6 +53,9 @@ struct gate {
   session_table sessions;
   /// Exchanges are numbered across connections, since several can share a session.
   std::uint64_t last_exchange = 0;
+
+  /// See `node_mark`.
+  [[nodiscard]] std::string mark() const { return cluster != nullptr ? cluster->mark() : ""; }
 };
 
 /// Serves HTTP on these listeners, from the moment that it has the tokens.

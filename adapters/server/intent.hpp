@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapters/cluster/frames.hpp"
 #include "adapters/oauth/login_desk.hpp"
 #include "messages/caller.hpp"
 #include "messages/control_messages.hpp"
@@ -92,7 +93,7 @@ struct errand {
 };
 
 using any = std::variant<converse, chain, errand, answered, forbidden, end_session, control, follow,
-                         record, attach, oauth::visit>;
+                         record, attach, oauth::visit, cluster::child_wanted>;
 
 } // namespace intent
 } // namespace fleetgate

@@ -18,9 +18,15 @@ intent::any read_visit(const http::head& request, const std::string& body,
       is_post && !origin.empty() && origin != public_url &&
       !origin.ends_with("//" + std::string{request.get("host")}))
     return intent::forbidden{"Only the node's own page may send this form"};
+  return visit_in(request, body);
+}
+
+oauth::visit visit_in(const http::head& request, const std::string& body) {
+  const auto path = request.target.substr(0, request.target.find('?'));
+  const bool is_post = request.method == "POST";
   const auto query = request.target.substr(std::min(path.size() + 1, request.target.size()));
-  return oauth::visit{is_post, path, http::read_form(is_post ? body : query),
-                      std::string{request.get("cookie")}};
+  return {is_post, path, http::read_form(is_post ? body : query),
+          std::string{request.get("cookie")}};
 }
 
 void send_page(response& reply, const oauth::page& shown) {

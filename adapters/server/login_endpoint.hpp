@@ -11,6 +11,8 @@ namespace fleetgate {
 intent::any read_visit(const http::head& request, const std::string& body,
                        const std::string& public_url, response& reply);
 
+oauth::visit visit_in(const http::head& request, const std::string& body);
+
 void send_page(response& reply, const oauth::page& shown);
 
 } // namespace fleetgate

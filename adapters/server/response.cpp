@@ -71,6 +71,21 @@ void response::end_stream() {
   stage_ = stage::done;
 }
 
+void response::begin_copy(int status, std::optional<std::uint64_t> length) {
+  auto& out = write_head(status);
+  can_chunk_ = can_chunk_ && !length;
+  if (length)
+    out << "Content-Length: " << *length << "\r\n";
+  out << (can_chunk_ ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
+  stage_ = stage::streaming;
+}
+
+void response::copy(std::string_view piece) {
+  // An empty chunk would end the response.
+  if (!piece.empty())
+    write_chunk(piece, {}, {});
+}
+
 splice& response::write_head(int status) {
   return stream_.output() << "HTTP/1.1 " << static_cast<unsigned>(status) << " "
                           << http::reason_for(status) << "\r\n"

@@ -37,6 +37,10 @@ public:
   void send_heartbeat();
   void end_stream();
 
+  /// For another node's response, whose headers have been added. `end_stream` ends it.
+  void begin_copy(int status, std::optional<std::uint64_t> length);
+  void copy(std::string_view piece);
+
 private:
   enum class stage : std::uint8_t { unsent, streaming, done };
 

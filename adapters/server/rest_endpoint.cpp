@@ -8,6 +8,7 @@
 #include "adapters/server/rest_input.hpp"
 #include "adapters/server/rest_output.hpp"
 #include "adapters/server/rest_sessions.hpp"
+#include "adapters/store/backup.hpp"
 #include "adapters/system/files.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
@@ -78,6 +79,20 @@ plan export_fleet(const rest_call& call) {
   return report_catalog_as(
       report_catalog{shown == secrets::revealed ? "export with secrets" : "export"}, 200,
       [shown](const snapshot& catalog) { return rest::export_fleet(catalog, shown); });
+}
+
+plan back_up(const rest_call& /*call*/) {
+  return intent::any{intent::control{make_backup{}, [](response& reply, const auto& answer) {
+                                       reply.add_header("Cache-Control", "no-store");
+                                       reply.send(
+                                           200, "application/octet-stream",
+                                           splice{std::get<backup_report>(answer).file.reveal()});
+                                     }}};
+}
+
+plan restore(const rest_call& call) {
+  return report<import_report>(
+      restore_backup{secret{call.body}, secret{std::string{call.head.get(backup_key_header)}}});
 }
 
 plan make_token(const rest_call& call) {
@@ -231,6 +246,8 @@ constexpr auto routes = std::to_array<route_entry>({
     {"POST", "uploads/*", administers, rest::import_upload},
     {"GET", "store", administers, rest::show_store},
     {"GET", "export", administers, export_fleet},
+    {"GET", "backup", administers, back_up},
+    {"POST", "restore", administers, restore, true},
     {"POST", "refresh", operates,
      [](call asked) {
        return report<refresh_report>(rest::read_refresh(asked.body, asked.directory));
@@ -362,9 +379,9 @@ intent::any read_rest_request(const http::head& request, const std::string& body
   return refuse({failure_code::invalid_input, "This route takes " + methods}, 405);
 }
 
-intent::control ask_readiness() {
-  return {report_readiness{}, [](response& reply, const control_report& answer) {
-            const bool ready = std::get<readiness_report>(answer).ready;
+intent::control ask_readiness(bool takes_tokens) {
+  return {report_readiness{}, [takes_tokens](response& reply, const control_report& answer) {
+            const bool ready = takes_tokens && std::get<readiness_report>(answer).ready;
             reply.send_json(ready ? 200 : 503, json::object{{"ready", ready}});
           }};
 }

@@ -13,6 +13,6 @@ intent::any read_rest_request(const http::head& request, const std::string& body
                               const proof& proved, response& reply);
 
 /// `/readyz`.
-intent::control ask_readiness();
+intent::control ask_readiness(bool takes_tokens);
 
 } // namespace fleetgate

@@ -8,7 +8,7 @@
 
 namespace fleetgate {
 
-secret sign_in_table::insert(entries& table, entry added) {
+secret sign_in_table::insert(entries& table, entry added) const {
   std::erase_if(table, [now = wall_now()](const auto& held) { return held.second.ends <= now; });
   const auto is_others = [&](const auto& held) {
     return held.second.proved.caller.value().principal() != added.proved.caller.value().principal();
@@ -17,7 +17,7 @@ secret sign_in_table::insert(entries& table, entry added) {
       limits::sign_ins)
     table.erase(std::ranges::min_element(
         table, {}, [&](const auto& held) { return std::pair{is_others(held), held.second.ends}; }));
-  secret name{to_base64url(random_bytes(32))};
+  secret name{mark_ + to_base64url(random_bytes(32))};
   table.emplace(sha256(name.reveal()), std::move(added));
   return name;
 }

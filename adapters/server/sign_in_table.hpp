@@ -17,6 +17,9 @@ public:
     secret key;
   };
 
+  /// Begins each code and cookie; see `node_mark`.
+  void set_mark(std::string mark) { mark_ = std::move(mark); }
+
   /// Gives the link's code. The sign-in will end with `proved`, if not before. With a `browser`,
   /// the link works only where that is shown, so that nobody can sign another in as themselves.
   secret add_link(const proof& proved, std::string_view browser);
@@ -44,8 +47,9 @@ private:
   /// By the digest of a code or cookie.
   using entries = std::map<std::string, entry>;
 
-  static secret insert(entries& table, entry added);
+  secret insert(entries& table, entry added) const;
 
+  std::string mark_;
   entries links_;
   entries browsers_;
 };

@@ -1,9 +1,6 @@
 #include "adapters/store/catalog_store.hpp"
 
 #include "adapters/store/records.hpp"
-#include "messages/actor.hpp"
-#include "messages/catalog_messages.hpp"
-#include "messages/control_messages.hpp"
 #include "messages/encoding.hpp"
 #include "messages/text.hpp"
 
@@ -89,40 +86,20 @@ void add_content_difference(record_batch& batch, const snapshot& before, const s
     batch[records::key(records::content_prefix, digest)] = std::nullopt;
 }
 
-class store_writer : public actor<store_writer, store_handle> {
-public:
-  store_writer(birth origin, catalog_store store) : actor(origin), store_(std::move(store)) {}
-
-  void on(const commit& order) {
-    if (auto written = store_.write(*order.candidate, order.stored.get()))
-      tell(order.supervisor, commit_acknowledged{order.ticket, std::move(*written)});
-    else
-      tell(order.supervisor, commit_failed{order.ticket, written.error()});
-  }
-
-  void on(const read_store& order) {
-    if (const auto problem = store_.check_files())
-      return turn_down(order, *problem);
-    const auto stored = store_.read();
-    const auto problem = stored ? damage_of(**stored) : stored.error();
-    tell(order.from, problem ? control_reply{*problem} : control_reply{catalog_report{*stored}});
-  }
-
-  static void turn_down(const read_store& order, const failure& problem) {
-    tell(order.from, control_reply{problem});
-  }
-
-  static void turn_down(const commit& order, const failure& problem) {
-    tell(order.supervisor, commit_failed{order.ticket, problem});
-  }
-
-private:
-  catalog_store store_;
-};
+/// The entry of a table as it was, unless its record has changed or it is new.
+template <class Table>
+Table::mapped_type kept_or(const Table& before, const key_set& changed, std::string_view prefix,
+                           std::string_view name, auto&& decode) {
+  const auto found = before.find(std::string{name});
+  return found != before.end() && !changed.contains(records::key(prefix, name)) ? found->second
+                                                                                : decode();
+}
 
 } // namespace
 
-outcome<catalog_store> catalog_store::open(record_store records, secret_box box) {
+outcome<catalog_store> catalog_store::open(std::shared_ptr<record_authority> authority,
+                                           secret_box box) {
+  const auto& records = authority->copy();
   bool is_empty = !records.get(records::format_key);
   if (is_empty)
     if (auto problem = records.scan("", [&](auto, auto) { is_empty = false; }))
@@ -130,7 +107,7 @@ outcome<catalog_store> catalog_store::open(record_store records, secret_box box)
   if (is_empty) {
     snapshot nothing;
     nothing.stamp = stamp_of(nothing, 0);
-    if (auto problem = records.write({
+    if (auto problem = authority->write({
             {std::string{records::format_key}, std::string{records::format_version}},
             {std::string{records::key_check_key}, box.seal(secret{}, records::key_check_key)},
             {std::string{records::generation_key}, records::encode_manifest(nothing)},
@@ -141,22 +118,30 @@ outcome<catalog_store> catalog_store::open(record_store records, secret_box box)
   if (!format)
     return unreadable(format.error().message);
   if (*format != records::format_version)
-    return unreadable(fmt::format("its format is {}, and this Fleetgate knows only {}; upgrade it",
-                                  printable(*format, 20), records::format_version));
+    return unknown_format(*format, records::format_version);
   const auto check = records.get(records::key_check_key);
   if (!check || !box.open(*check, records::key_check_key))
     return unreadable("its secrets were encrypted with another key; point "
                       "FLEETGATE_SECRET_KEY_FILE at that one");
-  return catalog_store{std::move(records), std::move(box)};
+  return catalog_store{std::move(authority), std::move(box)};
 }
 
-outcome<snapshot_ptr> catalog_store::read() const {
-  auto catalog = read_snapshot({}, [](const listing_key&) { return true; });
+outcome<snapshot_ptr> catalog_store::read_since(const snapshot& before,
+                                                const key_set& changed) const {
+  auto catalog = read_snapshot(before, changed, [&](const listing_key& key, const auto& digests) {
+    const auto old = before.find_listing(key);
+    return old && old->digests == digests && !before.damaged.contains(key.server) &&
+                   !changed.contains(records::key(key))
+               ? old
+               : nullptr;
+  });
   if (!catalog)
     return catalog.error();
   // These can be large, and are no part of what a write must read back.
   if (auto problem = read_table(records_, records::inventory_prefix, [&](auto file, auto value) {
-        catalog->inventories.emplace(file, records::decode_inventory(value, box_));
+        catalog->inventories.emplace(
+            file, kept_or(before.inventories, changed, records::inventory_prefix, file,
+                          [&] { return records::decode_inventory(value, box_); }));
       }))
     return *problem;
   return std::make_shared<const snapshot>(std::move(*catalog));
@@ -197,15 +182,19 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
       [](const auto& listed) { return records::encode(*listed); });
   add_content_difference(batch, before, candidate);
   batch[std::string{records::generation_key}] = records::encode_manifest(candidate);
-  if (auto problem = records_.write(batch))
+  if (auto problem = authority_->write(batch))
     return *problem;
 
   // What this write has not touched was read back by an earlier one.
-  auto untouched = candidate.servers;
-  std::erase_if(untouched, [&](const auto& server) { return differs(before.servers, server); });
-  const auto written = read_snapshot(untouched, [&](const listing_key& key) {
-    return batch.contains(records::key(key)) && !candidate.damaged.contains(key.server);
-  });
+  key_set changed;
+  for (const auto& [key, value] : batch)
+    changed.insert(changed.end(), key);
+  const auto written =
+      read_snapshot(before, changed, [&](const listing_key& key, const auto& digests) {
+        return changed.contains(records::key(key)) && !candidate.damaged.contains(key.server)
+                   ? nullptr
+                   : std::make_shared<const listing>(listing{.digests = digests});
+      });
   if (!written)
     return written.error();
   if (auto damage = damage_of(*written))
@@ -214,8 +203,8 @@ outcome<generation_stamp> catalog_store::write(const snapshot& candidate,
   return written->stamp;
 }
 
-outcome<snapshot> catalog_store::read_snapshot(const registration_table& known,
-                                               const listing_filter& verifies) const {
+outcome<snapshot> catalog_store::read_snapshot(const snapshot& before, const key_set& changed,
+                                               const listing_source& known) const {
   const auto record = records_.get(records::generation_key);
   if (!record)
     return unreadable(record.error().message);
@@ -226,13 +215,15 @@ outcome<snapshot> catalog_store::read_snapshot(const registration_table& known,
     return unreadable("its generation record is damaged");
   }
   snapshot catalog;
-  if (auto problem = read_tables(known, catalog))
+  if (auto problem = read_tables(before, changed, catalog))
     return *problem;
   for (const auto& [key, digests] : manifest.listings) {
     if (!catalog.servers.contains(key.server))
       return unreadable(fmt::format("the registration of {} is missing", printable(key.server)));
-    const bool is_chosen = verifies(key);
-    auto listed = is_chosen ? read_listing(key) : nullptr;
+    auto listed = known(key, digests);
+    const bool is_chosen = !listed;
+    if (is_chosen)
+      listed = read_listing(key);
     const bool is_whole = listed && listed->digests == digests;
     if (is_chosen && (!is_whole || has_damage(*listed)))
       catalog.damaged.insert(key.server);
@@ -245,7 +236,7 @@ outcome<snapshot> catalog_store::read_snapshot(const registration_table& known,
   return catalog;
 }
 
-std::optional<failure> catalog_store::read_tables(const registration_table& known,
+std::optional<failure> catalog_store::read_tables(const snapshot& before, const key_set& changed,
                                                   snapshot& catalog) const {
   std::optional<failure> problem;
   const auto read_each = [&](std::string_view prefix, const record_store::visitor& decode) {
@@ -253,17 +244,18 @@ std::optional<failure> catalog_store::read_tables(const registration_table& know
       problem = std::move(unread);
   };
   read_each(records::registration_prefix, [&](auto id, auto value) {
-    const auto found = known.find(std::string{id});
-    const auto server =
-        found != known.end()
-            ? found->second
-            : std::make_shared<const registration>(records::decode_registration(value, box_));
+    const auto server = kept_or(before.servers, changed, records::registration_prefix, id, [&] {
+      return std::make_shared<const registration>(records::decode_registration(value, box_));
+    });
     catalog.servers.emplace(server->id, server);
   });
   read_each(records::prefix_owner_prefix,
             [&](auto prefix, auto owner) { catalog.prefix_owners.emplace(prefix, owner); });
   read_each(records::profile_prefix, [&](auto name, auto value) {
-    catalog.profiles.emplace(name, std::make_shared<const profile>(records::decode_profile(value)));
+    catalog.profiles.emplace(
+        name, kept_or(before.profiles, changed, records::profile_prefix, name, [&] {
+          return std::make_shared<const profile>(records::decode_profile(value));
+        }));
   });
   read_each(records::approved_prefix, [&](auto server, auto value) {
     catalog.approved.emplace(server, records::decode_approved(value));
@@ -294,10 +286,6 @@ listing_ptr catalog_store::read_listing(const listing_key& key) const {
           content && sha256(*content) == part.digest)
         part.content = bytes{std::move(*content)};
   return seal(std::move(listed));
-}
-
-store_handle spawn_store(loop& home, catalog_store store) {
-  return spawn<store_writer>(home, std::move(store));
 }
 
 } // namespace fleetgate

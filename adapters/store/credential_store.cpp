@@ -12,11 +12,6 @@ namespace {
 
 namespace json = boost::json;
 
-/// A principal has no space, so the first one ends it.
-std::string key_of(const listing_key& login) {
-  return fmt::format("{}{} {}", records::credentials_prefix, login.scope, login.server);
-}
-
 json::object encode(const oauth_grant& grant) {
   return {{"issuer", grant.client.issuer},
           {"token_endpoint", grant.client.token_endpoint},
@@ -47,8 +42,13 @@ oauth_grant decode_grant(const json::value& record) {
           time("expires_ms")};
 }
 
-secret encode(const credentials& held) {
-  json::object record{{"binding", held.binding}, {"issuer", held.issuer}, {"grant", nullptr}};
+} // namespace
+
+secret encode_credentials(const credentials& held) {
+  json::object record{{"binding", held.binding},
+                      {"issuer", held.issuer},
+                      {"nonce", held.nonce},
+                      {"grant", nullptr}};
   if (held.grant)
     record["grant"] = encode(*held.grant);
   auto& secrets = record["secrets"].emplace_object();
@@ -57,10 +57,11 @@ secret encode(const credentials& held) {
   return secret{json::serialize(record)};
 }
 
-credentials decode(const secret& opened) {
+credentials decode_credentials(const secret& opened) {
   const auto record = parse_own_json(opened.reveal());
   credentials held{.binding = string_member(record, "binding"),
-                   .issuer = string_member(record, "issuer")};
+                   .issuer = string_member(record, "issuer"),
+                   .nonce = string_member(record, "nonce")};
   if (const auto& grant = record.at("grant"); !grant.is_null())
     held.grant = decode_grant(grant);
   for (const auto& [name, value] : record.at("secrets").as_object())
@@ -68,19 +69,34 @@ credentials decode(const secret& opened) {
   return held;
 }
 
-} // namespace
+/// A principal has no space, so the first one ends it.
+std::string credentials_key(const listing_key& login) {
+  return fmt::format("{}{} {}", records::credentials_prefix, login.scope, login.server);
+}
+
+listing_key login_of(std::string_view key) {
+  const auto name = key.substr(records::credentials_prefix.size());
+  const auto space = name.find(' ');
+  return {std::string{name.substr(space + 1)}, std::string{name.substr(0, space)}};
+}
+
+std::optional<std::string> seal_credentials(const credentials& held, std::string_view key,
+                                            const secret_box& box) {
+  return held.empty() ? std::nullopt : std::optional{box.seal(encode_credentials(held), key)};
+}
+
+credentials open_credentials(std::string_view sealed, std::string_view key, const secret_box& box) {
+  if (const auto opened = box.open(sealed, key))
+    return decode_credentials(*opened);
+  spdlog::warn("the record \"{}\" is damaged, so its user must log in again", printable(key));
+  return {};
+}
 
 outcome<credential_table> credential_store::read() const {
   credential_table table;
-  const auto problem = records_.scan(records::credentials_prefix, [&](std::string_view key,
-                                                                      std::string_view sealed) {
-    const auto name = key.substr(records::credentials_prefix.size());
-    const auto space = name.find(' ');
-    if (const auto opened = box_.open(sealed, key))
-      table[{std::string{name.substr(space + 1)}, std::string{name.substr(0, space)}}] =
-          decode(*opened);
-    else
-      spdlog::warn("the record \"{}\" is damaged, so its user must log in again", printable(key));
+  const auto problem = records_.scan(records::credentials_prefix, [&](auto key, auto sealed) {
+    if (auto held = open_credentials(sealed, key, box_); !held.empty())
+      table[login_of(key)] = std::move(held);
   });
   if (problem)
     return *problem;
@@ -90,8 +106,8 @@ outcome<credential_table> credential_store::read() const {
 std::optional<failure> credential_store::write(const credential_table& changes) const {
   record_batch batch;
   for (const auto& [login, held] : changes) {
-    const auto key = key_of(login);
-    batch[key] = held.empty() ? std::nullopt : std::optional{box_.seal(encode(held), key)};
+    const auto key = credentials_key(login);
+    batch[key] = seal_credentials(held, key, box_);
   }
   return records_.write(batch);
 }

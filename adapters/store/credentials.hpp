@@ -34,13 +34,16 @@ struct oauth_grant {
 
 /// What one principal has for one server. Under no principal stands what is the server's own.
 struct credentials {
-  /// A digest of what they were given for. If the entry comes to mean another server, they go.
+  /// Says what they were given for, and to whom. If the entry comes to mean another server, or the
+  /// principal another token, they go.
   std::string binding;
   std::optional<oauth_grant> grant;
   /// The values of `${user:NAME}`.
   secret_map secrets;
   /// The one provider that may see the entry's client: the first that the server named.
   std::string issuer;
+  /// Is new with each login, by which other nodes tell one from a renewal.
+  std::string nonce;
 
   [[nodiscard]] bool empty() const { return !grant && secrets.empty() && issuer.empty(); }
 };

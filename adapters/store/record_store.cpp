@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <rocksdb/db.h>
+#include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
@@ -50,15 +51,18 @@ fs::path last_write_file(const fs::path& directory) {
 }
 
 /// Opens it read-only, since recovery would delete what is left of the log.
-std::optional<failure> check_nothing_is_lost(const fs::path& directory) {
-  const auto noted = read_trimmed(last_write_file(directory));
-  if (!noted)
-    return noted.error();
+std::optional<failure> check_untouched(const fs::path& directory, std::string_view format = {}) {
   rocksdb::DB* opened = nullptr;
   const auto status = rocksdb::DB::OpenForReadOnly(small_store_options(), directory, &opened);
   const std::unique_ptr<rocksdb::DB> database{opened};
   if (!status.ok())
     return store_failure("open", status);
+  if (std::string found;
+      !format.empty() && database->Get({}, "format", &found).ok() && found != format)
+    return unknown_format(found, format);
+  const auto noted = read_trimmed(last_write_file(directory));
+  if (!noted)
+    return noted.error();
   const auto last_write = to_number<std::uint64_t>(*noted);
   if (!last_write || database->GetLatestSequenceNumber() < *last_write)
     return store_failure("open", rocksdb::Status::Corruption("it has lost its latest changes"));
@@ -85,19 +89,53 @@ std::optional<failure> create(const fs::path& directory) {
   return std::nullopt;
 }
 
+rocksdb::Status apply_batch(rocksdb::DB& database, const record_batch& batch) {
+  rocksdb::WriteBatch changes;
+  for (const auto& [key, value] : batch)
+    if (auto status = value ? changes.Put(key, *value) : changes.Delete(key); !status.ok())
+      return status;
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  return database.Write(options, &changes);
+}
+
 } // namespace
 
-outcome<record_store> record_store::open(const fs::path& directory) {
+failure unknown_format(std::string_view found, std::string_view known) {
+  return {
+      failure_code::store_unavailable,
+      fmt::format(
+          "cannot read the store: its format is {}, and this Fleetgate knows only {}; upgrade it",
+          printable(found, 20), known)};
+}
+
+outcome<record_store> record_store::open(const fs::path& directory, std::string_view format) {
   if (!exists(directory))
     if (auto problem = create(directory))
       return *problem;
-  if (auto problem = check_nothing_is_lost(directory))
+  if (auto problem = check_untouched(directory, format))
     return *problem;
   rocksdb::DB* opened = nullptr;
   if (const auto status = rocksdb::DB::Open(small_store_options(), directory, &opened);
       !status.ok())
     return store_failure("open", status);
   return record_store{std::shared_ptr<rocksdb::DB>{opened}};
+}
+
+outcome<record_store> record_store::in_memory(const record_batch& records) {
+  const std::shared_ptr<rocksdb::Env> memory{rocksdb::NewMemEnv(rocksdb::Env::Default())};
+  auto options = small_store_options();
+  options.env = memory.get();
+  options.create_if_missing = true;
+  rocksdb::DB* opened = nullptr;
+  auto status = rocksdb::DB::Open(options, "/records", &opened);
+  const std::shared_ptr<rocksdb::DB> database{opened,
+                                              [memory](rocksdb::DB* ended) { delete ended; }};
+  if (status.ok())
+    status = apply_batch(*database, records);
+  if (!status.ok())
+    return store_failure("open", status);
+  return record_store{database};
 }
 
 bool record_store::exists(const fs::path& directory) {
@@ -122,6 +160,14 @@ std::optional<failure> record_store::scan(std::string_view prefix, const visitor
   });
 }
 
+outcome<record_batch> record_store::read_all() const {
+  record_batch all;
+  if (auto problem =
+          scan("", [&](auto key, auto value) { all.emplace_hint(all.end(), key, value); }))
+    return *problem;
+  return all;
+}
+
 std::optional<failure>
 record_store::walk(std::string_view prefix, std::string_view start, direction way,
                    const std::function<bool(std::string_view, std::string_view)>& visit) const {
@@ -139,18 +185,12 @@ std::optional<failure> record_store::check_files() const {
   if (const auto status = database_->VerifyChecksum(); !status.ok())
     return store_failure("read", status);
   const std::scoped_lock no_writes{*writing_};
-  return check_nothing_is_lost(database_->GetName());
+  return check_untouched(database_->GetName());
 }
 
 std::optional<failure> record_store::write(const record_batch& batch) const {
-  rocksdb::WriteBatch changes;
-  for (const auto& [key, value] : batch)
-    if (const auto status = value ? changes.Put(key, *value) : changes.Delete(key); !status.ok())
-      return store_failure("write to", status);
-  rocksdb::WriteOptions options;
-  options.sync = true;
   const std::scoped_lock one_at_a_time{*writing_};
-  if (const auto status = database_->Write(options, &changes); !status.ok())
+  if (const auto status = apply_batch(*database_, batch); !status.ok())
     return store_failure("write to", status);
   return write_private(last_write_file(database_->GetName()),
                        std::to_string(database_->GetLatestSequenceNumber()));

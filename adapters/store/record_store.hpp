@@ -23,8 +23,13 @@ using record_batch = std::map<std::string, std::optional<std::string>>;
 /// Keys and values in RocksDB. Every call may block.
 class record_store {
 public:
-  /// Makes a store only where there is nothing, so that a damaged one is never replaced.
-  static outcome<record_store> open(const std::filesystem::path& directory);
+  /// Makes a store only where there is nothing, so that a damaged one is never replaced. One whose
+  /// record "format" is another is refused before anything is written.
+  static outcome<record_store> open(const std::filesystem::path& directory,
+                                    std::string_view format);
+
+  /// For reading alone.
+  static outcome<record_store> in_memory(const record_batch& records);
 
   static bool exists(const std::filesystem::path& directory);
 
@@ -33,6 +38,8 @@ public:
 
   using visitor = std::function<void(std::string_view key, std::string_view value)>;
   [[nodiscard]] std::optional<failure> scan(std::string_view prefix, const visitor& visit) const;
+
+  [[nodiscard]] outcome<record_batch> read_all() const;
 
   enum class direction : std::uint8_t { forwards, backwards };
 
@@ -54,5 +61,8 @@ private:
   /// A write and its note in LAST-WRITE go together, whichever thread makes them.
   std::shared_ptr<std::mutex> writing_ = std::make_shared<std::mutex>();
 };
+
+/// Why records of the format `found` cannot be read.
+failure unknown_format(std::string_view found, std::string_view known);
 
 } // namespace fleetgate

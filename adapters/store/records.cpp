@@ -109,6 +109,8 @@ json::object encode_settings(const server_settings& settings) {
     record["lease_ms"] = settings.lease->count();
   if (settings.idle_stop)
     record["idle_stop_ms"] = settings.idle_stop->count();
+  if (!settings.node.empty())
+    record["node"] = settings.node;
   if (!settings.binds.empty())
     record["binds"] = json::value_from(settings.binds);
   if (settings.enabled_tools)
@@ -137,6 +139,8 @@ server_settings decode_settings(const json::value& record) {
     settings.idle_stop = milliseconds{get<std::int64_t>(record, "idle_stop_ms")};
   if (record.as_object().contains("enabled_tools"))
     settings.enabled_tools = get<names>(record, "enabled_tools");
+  if (record.as_object().contains("node"))
+    settings.node = get(record, "node");
   if (record.as_object().contains("binds"))
     settings.binds = get<names>(record, "binds");
   return settings;

@@ -50,13 +50,18 @@ outcome<secret_box> secret_box::load(const std::filesystem::path& key_file) {
   if (!text)
     return failure{failure_code::store_unavailable,
                    text.error().message + "; the store's secrets cannot be read without this key"};
-  const auto key = from_base64(*text).value_or("");
-  if (key.size() != key_bytes)
+  auto box = from_base64_key(secret{*text});
+  if (!box)
     return failure{failure_code::store_unavailable,
                    fmt::format("{0} must hold {1} bytes in base64 and nothing else, as made by: "
                                "openssl rand -base64 {1}",
                                key_file.string(), key_bytes)};
-  return secret_box{secret{key}};
+  return std::move(*box);
+}
+
+std::optional<secret_box> secret_box::from_base64_key(const secret& text) {
+  auto key = from_base64(text.reveal()).value_or("");
+  return key.size() == key_bytes ? std::optional{secret_box{secret{std::move(key)}}} : std::nullopt;
 }
 
 std::optional<failure> secret_box::create_key(const std::filesystem::path& key_file) {

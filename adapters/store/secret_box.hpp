@@ -15,6 +15,9 @@ public:
   /// Reads a key of 32 bytes in base64.
   static outcome<secret_box> load(const std::filesystem::path& key_file);
 
+  /// Nothing unless it is 32 bytes.
+  static std::optional<secret_box> from_base64_key(const secret& text);
+
   static std::optional<failure> create_key(const std::filesystem::path& key_file);
 
   /// Base64 of nonce, ciphertext and tag. It opens only under the same `label`, so that one

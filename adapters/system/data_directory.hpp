@@ -20,6 +20,8 @@ public:
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] std::filesystem::path store() const { return root_ / "store"; }
+  /// In a cluster, this node's copy of the catalog.
+  [[nodiscard]] std::filesystem::path mirror() const { return root_ / "mirror"; }
   [[nodiscard]] std::filesystem::path audit() const { return root_ / "audit"; }
   [[nodiscard]] std::filesystem::path graph() const { return root_ / "graph"; }
   [[nodiscard]] std::filesystem::path secret_key() const { return root_ / "secret.key"; }

@@ -31,6 +31,15 @@ outcome<std::string> read_trimmed(const std::filesystem::path& path) {
   return boost::trim_copy(text);
 }
 
+outcome<std::string> read_bytes(const std::filesystem::path& path, std::size_t most_bytes) {
+  std::ifstream file{path, std::ios::binary};
+  std::string text(most_bytes, '\0');
+  if (!file || file.read(text.data(), std::ssize(text)).bad())
+    return failure{failure_code::invalid_input, file_failure("read", path).message};
+  text.resize(static_cast<std::size_t>(file.gcount()));
+  return text;
+}
+
 std::optional<failure> write_private(const std::filesystem::path& path, std::string_view text) {
   const auto draft = path.string() + ".new";
   const descriptor file{open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, owner_only)};

@@ -13,6 +13,9 @@ namespace fleetgate {
 /// A small file's text, without the white space around it.
 outcome<std::string> read_trimmed(const std::filesystem::path& path);
 
+/// Up to so many of its first bytes.
+outcome<std::string> read_bytes(const std::filesystem::path& path, std::size_t most_bytes);
+
 /// Replaces the file durably and in one step. Only its owner can read it.
 std::optional<failure> write_private(const std::filesystem::path& path, std::string_view text);
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/describe.hpp>
-
 #include <string>
 
 namespace fleetgate {
@@ -13,6 +11,5 @@ struct otlp_settings {
   /// The share of requests with no parent that get a span.
   double sample = 1;
 };
-BOOST_DESCRIBE_STRUCT(otlp_settings, (), (endpoint, headers_file, sample))
 
 } // namespace fleetgate

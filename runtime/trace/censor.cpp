@@ -42,9 +42,9 @@ bool is_hash(std::string_view text) {
 
 /// A parked call's `requestState` is "fleetgate:NUMBER:" and a hash that only the seal can make.
 void replace_seals(std::string& text, aliases& names) {
-  constexpr std::string_view mark = "fleetgate:";
-  for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1)) {
-    const auto colon = text.find_first_not_of(digits, at + mark.size());
+  for (auto at = text.find(state_mark); at != std::string::npos;
+       at = text.find(state_mark, at + 1)) {
+    const auto colon = text.find_first_not_of(digits, at + state_mark.size());
     if (colon == std::string::npos || text[colon] != ':')
       continue;
     if (const auto hash = text.substr(colon + 1, hash_length); is_hash(hash))

@@ -32,6 +32,10 @@ Value unfilled() {
   } else if constexpr (mp11::mp_contains<mp11::mp_list<need_view, open_session, session_state>,
                                          Value>::value) {
     return {unfilled<audience>()};
+  } else if constexpr (mp11::mp_contains<
+                           mp11::mp_list<waiting_need, member_needs_child, reach_child>,
+                           Value>::value) {
+    return {unfilled<need_child>()};
   } else {
     return Value{};
   }

@@ -34,7 +34,7 @@ using all_messages = mp11::mp_push_back<
     messages_to<supervisor_handle, session_handle, child_handle, generation_handle, client_handle,
                 doorkeeper_handle, connector_handle, link_handle, store_handle, log_handle,
                 inspector_handle, audit_handle, vault_handle, finder_handle, graph_handle,
-                surveyor_handle, history_handle, host_handle>,
+                surveyor_handle, history_handle, archive_handle, cluster_handle, host_handle>,
     wake_up, start_up>;
 
 /// Calls `visit` with a `std::type_identity` of each type in a list.

@@ -170,6 +170,11 @@ class HttpClient(Client):
             through.open("DELETE", self._path, headers=self._headers).read()
         self.hang_up()
 
+    def move_to(self, node: Node) -> None:
+        """Go on through another node of the cluster, as a balancer would have it."""
+        self._node = node
+        self._rest = Rest(node)
+
     def hang_up(self) -> None:
         """Close its connection. Its next request opens another."""
         self._rest.connection.close()

@@ -110,10 +110,10 @@ def data_directory() -> Iterator[Path]:
 
 
 @contextmanager
-def running(program: Path, data: Path, *, has_tls: bool = False) -> Iterator[Node]:
+def running(program: Path, data: Path, *options: str, has_tls: bool = False) -> Iterator[Node]:
     """Yield a node within a millisecond or two of its being ready, so that a start can be timed."""
     port = free_port()
-    command = [str(program), "serve", f"--data-dir={data}", f"--listen={HOST}:{port}"]
+    command = [str(program), "serve", f"--data-dir={data}", f"--listen={HOST}:{port}", *options]
     tls = None
     if has_tls:
         certificate, key = _make_certificate(data)

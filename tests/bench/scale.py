@@ -14,8 +14,8 @@ from entry_point import run
 from features_clients import HttpClient, Rest, require
 from features_node import Node, cpu_seconds, data_directory, memory_bytes, running
 from features_options import print_parts
+from node_costs import CALL_ROUNDS, RELEASE_SECONDS, call_cost, rested_bytes, spread
 from process_tree import ProcessTree
-from processes import output_of, pinned
 from rig import Rig
 
 RESTARTS = 5
@@ -24,10 +24,6 @@ IDLE_SERVERS = 3
 IDLE_SECONDS = 35
 SESSIONS = 10_000
 CHILDREN = 500
-CALL_ROUNDS = 7
-CALL_SECONDS = 0.7
-# The allocator gives back what a burst needed within this time.
-RELEASE_SECONDS = 2
 
 
 def restart(rig: Rig) -> str:
@@ -47,7 +43,7 @@ def restart(rig: Rig) -> str:
             starts = [_start(rig.fleetgate, data, tools) for _ in range(RESTARTS)]
         ready, served, cpu, resident = zip(*starts, strict=True)
         rows.append(
-            f"| {len(servers):,} | {len(tools):,} | {median(ready):,.0f} | {_spread(served, 0)} "
+            f"| {len(servers):,} | {len(tools):,} | {median(ready):,.0f} | {spread(served, 0)} "
             f"| {median(cpu):,.0f} | {median(resident):.0f} |"
         )
     return "\n".join(rows)
@@ -90,13 +86,13 @@ def idle(rig: Rig) -> str:
 def sessions(rig: Rig) -> str:
     """Give a node legacy sessions, each of which has made a call and holds its stream open."""
     with _echo_node(rig, 1) as small, _echo_node(rig, 1) as large:
-        before = _rested_bytes(large)
+        before = rested_bytes(large)
         streams = []
         for _ in range(SESSIONS):
             client = HttpClient(large, "legacy")
             client.call("bench0__echo", {"message": "hello"})
             streams.append((client, client.listen([])))
-        each = (_rested_bytes(large) - before) / SESSIONS
+        each = (rested_bytes(large) - before) / SESSIONS
         table = _compare(rig, small, large, f"{SESSIONS:,} sessions", each)
         descriptors = len(list(Path(f"/proc/{large.process_id}/fd").iterdir()))
         require(descriptors > SESSIONS, "every stream to be open still")
@@ -106,7 +102,7 @@ def sessions(rig: Rig) -> str:
 def children(rig: Rig) -> str:
     """Give a node running stdio servers."""
     with _echo_node(rig, 1) as small, _echo_node(rig, CHILDREN) as large:
-        each = (_rested_bytes(large) - _rested_bytes(small)) / (CHILDREN - 1)
+        each = (rested_bytes(large) - rested_bytes(small)) / (CHILDREN - 1)
         table = _compare(rig, small, large, f"{CHILDREN:,} children", each)
         servers = json.loads(Rest(large).get("/api/servers", "servers"))["servers"]
         require(sum(server["children"] for server in servers) == CHILDREN, "every child to run")
@@ -125,49 +121,18 @@ def _echo_node(rig: Rig, servers: int) -> Iterator[Node]:
         yield node
 
 
-def _rested_bytes(node: Node) -> int:
-    time.sleep(RELEASE_SECONDS)
-    return memory_bytes(node.process_id)
-
-
 def _compare(rig: Rig, small: Node, large: Node, name: str, bytes_each: float) -> str:
     """Load the two nodes in turn, so that a slow spell of the machine falls on both."""
     resident = memory_bytes(large.process_id) / 1e6
-    rounds = [(_call_cost(rig, small), _call_cost(rig, large)) for _ in range(CALL_ROUNDS)]
+    rounds = [(call_cost(rig, small), call_cost(rig, large)) for _ in range(CALL_ROUNDS)]
     few, many = zip(*rounds, strict=True)
     ratios = [crowded / alone for alone, crowded in rounds]
     return (
         "| With | Node KB each | Resident MB | CPU µs a call (min–max) | Without them | Ratio |\n"
         "| --- | ---: | ---: | ---: | ---: | ---: |\n"
-        f"| {name} | {bytes_each / 1e3:.1f} | {resident:.0f} | {_spread(many, 1)} "
-        f"| {_spread(few, 1)} | {_spread(ratios, 2)} |"
+        f"| {name} | {bytes_each / 1e3:.1f} | {resident:.0f} | {spread(many, 1)} "
+        f"| {spread(few, 1)} | {spread(ratios, 2)} |"
     )
-
-
-def _call_cost(rig: Rig, node: Node) -> float:
-    """Return the node's CPU for a call in µs, with a core to itself and 32 connections."""
-    _pin(node.process_id, rig.gateway_core)
-    command = [
-        str(rig.build / "fleetgate_load"),
-        f"--port={node.port}",
-        f"--pid={node.process_id}",
-        f"--token={node.token}",
-        "--tool=bench0__echo",
-        "--era=legacy",
-        "--connections=32",
-        "--warm-up=0.1",
-        f"--seconds={CALL_SECONDS}",
-    ]
-    return float(json.loads(output_of(pinned(rig.load_core, command)))["cpu_microseconds_per_call"])
-
-
-def _pin(process_id: int, core: int) -> None:
-    output_of(["taskset", "--all-tasks", "--pid", "--cpu-list", str(core), str(process_id)])
-
-
-def _spread(values: Sequence[float], digits: int) -> str:
-    middle, least, most = (f"{pick(values):,.{digits}f}" for pick in (median, min, max))
-    return f"{middle} ({least}–{most})"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 #include "adapters/store/catalog_store.hpp"
+#include "adapters/store/records.hpp"
 #include "tests/unit/scratch_directory.hpp"
 
 #include <doctest/doctest.h>
@@ -14,7 +15,8 @@ Value must(outcome<Value> result) {
 
 struct credential_fixture {
   scratch_directory scratch;
-  record_store records = must(record_store::open(scratch / "store"));
+  record_store records =
+      must(record_store::open(scratch / "store", fleetgate::records::format_version));
   catalog_store catalog = must(catalog_store::open(records, make_box()));
   credential_store store = catalog.credentials();
 

@@ -18,7 +18,7 @@ Value value_of(outcome<Value> result) {
 /// A real store that holds two servers, and a way around its reader.
 struct filled_store {
   scratch_directory directory;
-  record_store records = value_of(record_store::open(directory / "store"));
+  record_store records = value_of(record_store::open(directory / "store", records::format_version));
   catalog_store store = value_of(open_with_new_key("secret.key"));
   snapshot_ptr written;
 

@@ -24,16 +24,7 @@ export class Sandbox {
     this.data = this.directory('data');
     this.env = { PATH: process.env.PATH, HOME: this.home, FLEETGATE_DATA_DIR: this.data };
     // Keeps a node that a command starts by itself off the default port, which may be a user's.
-    this.write('data/settings.json', {
-      listen: anyPort,
-      public_url: '',
-      secret_key_file: '',
-      anonymous: false,
-      allow_plain_http: false,
-      max_children: 1000,
-      max_principal_children: 512,
-      session_idle_s: 28_800,
-    });
+    this.write('data/settings.json', { listen: anyPort });
     test.after(() => this.#close());
   }
 
