@@ -77,6 +77,8 @@ foreach(layer IN ITEMS messages actors adapters runtime)
   target_precompile_headers(fleetgate_${layer} PRIVATE ${library_headers})
 endforeach()
 
+include(cmake/install.cmake)
+
 option(FLEETGATE_TESTS "Define the test and benchmark programs" ON)
 if(FLEETGATE_TESTS)
   enable_testing()

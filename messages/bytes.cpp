@@ -14,8 +14,9 @@ bytes::bytes(std::string text) {
 }
 
 void append_arriving(std::string& message, std::string_view piece, std::size_t most_bytes) {
-  if (message.size() + piece.size() > std::max(message.capacity(), limits::large_message_bytes))
-    message.reserve(most_bytes);
+  const auto size = message.size() + piece.size();
+  if (size > std::max(message.capacity(), 2 * limits::small_message_bytes))
+    message.reserve(size > limits::large_message_bytes ? most_bytes : limits::large_message_bytes);
   message += piece;
 }
 

@@ -32,8 +32,9 @@ private:
   std::size_t size_ = 0;
 };
 
-/// Appends to a message that is arriving. A large one gets address space for `most_bytes` at once,
-/// which costs no memory until it is used, where doubling would copy it again and again.
+/// Appends to a message that is arriving. A large one gets address space in two steps, up to
+/// `most_bytes`, which costs no memory until it is used, where doubling would copy it again and
+/// again.
 void append_arriving(std::string& message, std::string_view piece, std::size_t most_bytes);
 
 /// Text on its way out. What the node writes is copied; a large payload is only referred to, so

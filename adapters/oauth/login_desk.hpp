@@ -107,6 +107,7 @@ private:
   void log_out(const account_ptr& user, const std::string& caller, report_handler done);
   void change(const account_ptr& user, credentials next, login_change kind,
               const std::string& caller, report_handler done);
+  void announce(const account_ptr& user, login_change kind, report_handler done);
   void follow_change_elsewhere(const account_ptr& user, const credentials& before);
   void record(const listing_key& login, const std::string& caller, std::string action,
               std::string outcome) const;

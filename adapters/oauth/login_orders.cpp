@@ -182,7 +182,6 @@ void login_desk::log_out(const account_ptr& user, const std::string& caller, rep
          });
 }
 
-/// Stores it, and answers once the catalog shows it.
 void login_desk::change(const account_ptr& user, credentials next, login_change kind,
                         const std::string& caller, report_handler done) {
   next.nonce = kind == login_change::widened ? user->held.nonce : to_hex(random_bytes(8));
@@ -191,13 +190,18 @@ void login_desk::change(const account_ptr& user, credentials next, login_change 
       if (problem)
         return done(named(*user, std::move(*problem)));
       record(user->key, caller, kind == login_change::ended ? "logout" : "login", "ok");
-      user->asked.reset();
-      forget_all(user->key);
-      open_[user->key].user = user;
-      open_[user->key].unsettled.push_back(done);
-      tell(supervisor_, login_changed{user->key, kind});
+      announce(user, kind, done);
     });
   });
+}
+
+/// Calls `done` once the catalog shows the change.
+void login_desk::announce(const account_ptr& user, login_change kind, report_handler done) {
+  user->asked.reset();
+  forget_all(user->key);
+  open_[user->key].user = user;
+  open_[user->key].unsettled.push_back(std::move(done));
+  tell(supervisor_, login_changed{user->key, kind});
 }
 
 void login_desk::on(const login_settled& settled) {
@@ -227,8 +231,8 @@ void login_desk::on(const login_settled& settled) {
 void login_desk::on(const restore_logins& order) {
   const std::shared_ptr<confirm_change> confirmation{
       new confirm_change{order.confirmation},
-      [audit = audit_](confirm_change* when_all_are_stored) {
-        tell(audit, std::move(*std::unique_ptr<confirm_change>{when_all_are_stored}));
+      [audit = audit_](confirm_change* when_all_have_settled) {
+        tell(audit, std::move(*std::unique_ptr<confirm_change>{when_all_have_settled}));
       }};
   for (const auto& [login, record] : order.logins) {
     const auto user = accounts_.account_of(login);
@@ -243,7 +247,7 @@ void login_desk::on(const restore_logins& order) {
                        if (problem)
                          confirmation->reply.report = named(*user, std::move(*problem));
                        else if (!user->key.scope.empty())
-                         tell(supervisor_, login_changed{user->key, login_change::made});
+                         announce(user, login_change::made, [confirmation](const auto&) {});
                      });
     });
   }

@@ -1,4 +1,4 @@
-"""Measures what a cluster adds to calls, changes and children. It needs `etcd` on the path."""
+"""Measures what a cluster adds to calls, changes and children."""
 
 import base64
 import json

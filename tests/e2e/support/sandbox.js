@@ -83,8 +83,8 @@ export class Sandbox {
   }
 
   /** Starts a node, and returns as soon as it listens. */
-  async listen(args = [], options = {}) {
-    const program = this.start(['serve', '--listen', anyPort, ...args], options);
+  async listen(args = [], { address = anyPort, ...options } = {}) {
+    const program = this.start(['serve', '--listen', address, ...args], options);
     const [, origin] = await until('the node listens', () => {
       assert.ok(!program.hasEnded, program.stderr);
       return program.stderr.match(/listening on (https?:\S+)\/mcp/);
