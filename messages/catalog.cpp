@@ -37,7 +37,8 @@ generation_stamp stamp_of(const snapshot& catalog, std::uint64_t number) {
   generation_stamp stamp{.number = number};
   std::string whole;
   for (const auto& [id, server] : catalog.servers)
-    append_fields(whole, {id, server->prefix, std::to_string(server->revision)});
+    append_fields(whole, {id, server->prefix, std::to_string(server->revision),
+                          std::to_string(server->arrival)});
   for (const auto which : families) {
     std::string text;
     for (const auto& [key, listed] : catalog.listings)

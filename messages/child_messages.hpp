@@ -231,6 +231,12 @@ struct context_changed {
 };
 BOOST_DESCRIBE_STRUCT(context_changed, (), (server))
 
+/// No call may be sent after this time, as another node could then run the server.
+struct claim_holds {
+  time_point until;
+};
+BOOST_DESCRIBE_STRUCT(claim_holds, (), (until))
+
 struct retire {
   /// When calls that are still open are failed.
   time_point deadline = never;

@@ -52,8 +52,8 @@ using supervisor_handle = accepts<
     struct want_survey,
     // The cluster's members, or their claims, have changed.
     struct cluster_changed, struct claims_changed,
-    // The cluster answers `take_claim`, or this node's lease is running out.
-    struct claim_settled, struct claims_lost,
+    // The cluster answers `take_claim`, or this node's lease is renewed or running out.
+    struct claim_settled, struct claim_holds, struct claims_lost,
     // Another node has committed, needs a child, has probed, or has renewed a server's lease.
     struct catalog_arrived, struct member_needs_child, struct member_probed, struct lease_renewed,
     // The node is to stop.
@@ -132,6 +132,8 @@ using child_handle = accepts<
     struct start_early,
     // An operator wants the server started anew.
     struct restart_child,
+    // This node's lease, under which it runs, has been renewed.
+    struct claim_holds,
     // Nobody will call any more: finish what is open, and stop.
     struct retire,
     // How is it?

@@ -466,6 +466,9 @@ inline constexpr std::size_t etcd_log_packs = 64;
 /// How long a node's claims outlive it.
 inline constexpr seconds member_lease{15};
 inline constexpr seconds member_heartbeat{2};
+/// How long a node can miss what others write, such as a lease's renewal, before it knows that.
+inline constexpr seconds member_deafness =
+    member_heartbeat + etcd_patience + etcd_attempt + seconds{1};
 /// A node that has not renewed its lease for this long stops its children, which then have time to
 /// end before the lease does.
 inline constexpr seconds member_fence = member_lease - (2 * process_exit_wait) - seconds{1};

@@ -147,10 +147,12 @@ struct registration {
   std::uint64_t revision = 0;
   /// The files that declare it. The empty name stands for `fleetgate add`.
   std::vector<std::string> sources;
+  /// Higher for a later server. Unlike a revision, it outlasts a change and a restore.
+  std::uint64_t arrival = 0;
 
   bool operator==(const registration&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(registration, (), (id, entry, prefix, revision, sources))
+BOOST_DESCRIBE_STRUCT(registration, (), (id, entry, prefix, revision, sources, arrival))
 
 using registration_ptr = std::shared_ptr<const registration>;
 

@@ -258,7 +258,10 @@ private:
                       shared->tokens.verify("Bearer " + files_.owner_token.reveal()).caller.value(),
                       std::move(order_.imports));
     open_gate(served_, shared, listeners_);
-    served_.on_stop_signal([supervisor] { tell(supervisor, shut_down{}); });
+    const auto stop = [supervisor] { tell(supervisor, shut_down{}); };
+    served_.on_stop_signal(stop);
+    if (cluster_)
+      cluster_->on_ousted = stop;
   }
 
   std::shared_ptr<gate> make_gate(const supervisor_handle& supervisor, const audit_handle& audit,

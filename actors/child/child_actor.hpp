@@ -88,6 +88,7 @@ struct child_data {
   /// When the calls that an operator's restart waits for are failed.
   std::optional<time_point> restart_by;
   std::optional<time_point> retire_by;
+  std::optional<time_point> claimed_until;
 };
 BOOST_DESCRIBE_STRUCT(child_data, (),
                       (setup, phase, phase_deadline, start_deadline, link, process, credentials,
@@ -95,7 +96,7 @@ BOOST_DESCRIBE_STRUCT(child_data, (),
                        lists, list_request_open, list_request_resent, is_unchecked, watch, callers,
                        binding, level, subscribed, listening, filter_changed, is_wanted, restarts,
                        circuit, health, tasks, holds_tasks, unused_since, past, last_words,
-                       has_served, restart_by, retire_by))
+                       has_served, restart_by, retire_by, claimed_until))
 
 /// child.cpp has its calls and lists, child_link.cpp its start and its end, child_supervision.cpp
 /// what keeps it healthy, and child_notices.cpp what the server sends of its own accord.
@@ -120,6 +121,7 @@ public:
   void on(context_changed changed);
   void on(start_early order);
   void on(restart_child order);
+  void on(claim_holds renewed);
   void on(retire order);
   void on(wake_up notice);
 

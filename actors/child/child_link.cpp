@@ -286,6 +286,10 @@ void child::on(const link_closed& closed) {
   on_crash(std::move(problem));
 }
 
+void child::on(claim_holds renewed) {
+  state_.claimed_until = renewed.until;
+}
+
 void child::on(retire order) {
   state_.retire_by = std::min(state_.retire_by.value_or(never), order.deadline);
 }

@@ -106,6 +106,9 @@ void child::take_back_roots() {
 
 /// Returns whether the next queued call may go now. One that may never go here is sent back.
 bool child::clear_next_call() {
+  // After a pause of the whole process, calls can come before the news that the claim is lost.
+  if (state_.claimed_until && now() >= *state_.claimed_until)
+    return false;
   while (state_.calls.has_queued()) {
     const auto& [id, call] = state_.calls.next_queued();
     // A subscription comes with `subscriptions/listen`, which cannot be asked for roots.

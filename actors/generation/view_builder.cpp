@@ -210,7 +210,7 @@ void render_tools(catalog_view& view, std::vector<std::string> definitions) {
 std::vector<listing_key> select_listings(const snapshot& catalog, const audience& who) {
   auto servers = servers_offered(catalog, who.place);
   // Where two servers list one URI, the one that was there first keeps it.
-  std::ranges::stable_sort(servers, {}, [](const auto& server) { return server->revision; });
+  std::ranges::stable_sort(servers, {}, [](const auto& server) { return server->arrival; });
   std::vector<listing_key> selection;
   for (const auto& server : servers) {
     listing_key key{server->id, ""};

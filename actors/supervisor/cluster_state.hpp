@@ -39,6 +39,7 @@ struct cluster_state {
   std::map<listing_key, std::string> holders;
   /// The claims that this node has taken, and may rely on.
   std::set<listing_key> held;
+  std::optional<time_point> held_until;
   std::map<listing_key, open_claim> asked;
   std::vector<early_message> early;
   /// Servers that another node has registered, and should be probing. This one looks for itself if
@@ -47,6 +48,7 @@ struct cluster_state {
   /// Logins that were made on another node, and whose lists have yet to arrive.
   std::set<listing_key> new_logins;
 };
-BOOST_DESCRIBE_STRUCT(cluster_state, (), (view, holders, held, asked, early, unlisted, new_logins))
+BOOST_DESCRIBE_STRUCT(cluster_state, (),
+                      (view, holders, held, held_until, asked, early, unlisted, new_logins))
 
 } // namespace fleetgate

@@ -35,7 +35,10 @@ class importer {
 public:
   importer(snapshot& draft, const import_servers& order, std::uint64_t revision)
     : draft_(draft), source_(order.source), is_restricted_(order.is_restricted),
-      revision_(revision) {}
+      revision_(revision) {
+    for (const auto& [id, server] : draft.servers)
+      arrival_ = std::max(arrival_, server->arrival + 1);
+  }
 
   import_outcome admit(const server_entry& entry) {
     auto id = server_id(entry.name, entry.workspace);
@@ -47,7 +50,8 @@ public:
               failure{failure_code::rate_limited,
                       fmt::format("one principal can register {} servers", limits::leases)}};
     if (found == draft_.servers.end())
-      return put({.id = std::move(id), .entry = entry, .sources = {source_}}, import_action::added);
+      return put({.id = std::move(id), .entry = entry, .sources = {source_}, .arrival = arrival_},
+                 import_action::added);
     auto server = *found->second;
     // These must not be able to test a guess at another's entry, or to keep it from being pruned.
     if (entry.settings.lease ? server.sources.front() != source_ : is_restricted_)
@@ -146,6 +150,7 @@ private:
   const std::string& source_;
   bool is_restricted_;
   std::uint64_t revision_;
+  std::uint64_t arrival_ = 0;
 };
 
 control_report remove(snapshot& draft, const remove_server& order) {

@@ -3,16 +3,12 @@
 #include "actors/rules/isolation.hpp"
 
 namespace fleetgate {
-namespace {
 
-/// A process has its memory, and a legacy server its session. A modern remote one has neither.
-bool may_have_state(const snapshot& catalog, const registration& server, const audience& who) {
-  const auto listed = catalog.listing_for({server.id, who.caller.principal()});
+bool may_have_state(const snapshot& catalog, const registration& server, const std::string& user) {
+  const auto listed = catalog.listing_for({server.id, user});
   return std::holds_alternative<process_launch>(server.entry.how) || !listed ||
          !is_modern(listed->traits.version);
 }
-
-} // namespace
 
 placement place_child(const snapshot& catalog, const registration& server, const audience& who,
                       const std::string& node, const std::string& machine) {
@@ -20,12 +16,12 @@ placement place_child(const snapshot& catalog, const registration& server, const
   listing_key claim{server.id, child_key(server, who)};
   if (!settings.node.empty())
     return {placement::kind::fixed, std::move(claim), settings.node};
-  if (!may_have_state(catalog, server, who))
+  if (!may_have_state(catalog, server, who.caller.principal()))
     return {};
   if (settings.isolation == isolation_mode::session && !who.nonce.empty())
     return {placement::kind::fixed, std::move(claim), node};
   // On another machine, the same path is another directory.
-  if (is_bound_to_workspace(server, who) && !who.place.directory.empty())
+  if (is_bound_to_workspace(server, who) && !directory_for(server, who).empty())
     claim.scope += "/" + machine;
   return {placement::kind::claimed, std::move(claim)};
 }

@@ -25,6 +25,9 @@ struct placement {
   std::string node;
 };
 
+/// A process has its memory, and a legacy server its session. A modern remote one has neither.
+bool may_have_state(const snapshot& catalog, const registration& server, const std::string& user);
+
 /// `node` and `machine` are the names of the one that asks.
 placement place_child(const snapshot& catalog, const registration& server, const audience& who,
                       const std::string& node, const std::string& machine);

@@ -195,6 +195,7 @@ public:
   void on(cluster_changed changed);
   void on(const claims_changed& changed);
   void on(const claim_settled& settled);
+  void on(claim_holds renewed);
   void on(claims_lost notice);
   void on(const catalog_arrived& arrived);
   void on(const member_needs_child& request);
@@ -282,6 +283,7 @@ private:
   bool is_probed_here(const listing_key& probe, const placement& place);
   open_claim& ask_for_claim(const listing_key& claim);
   void note_placement(child_record& record, const placement& place) const;
+  [[nodiscard]] bool must_be_alone(const child_record& record) const;
   void release_if_unused(const listing_key& claim);
   void pass_on(const need_child& need, const std::string& holder) const;
   void delegate(const probe_for_member& order, const std::string& holder) const;

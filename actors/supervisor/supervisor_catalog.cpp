@@ -254,11 +254,12 @@ void supervisor::on(wake_up /*notice*/) {
 }
 
 void supervisor::fail_unreconciled(std::string_view cause) {
-  finish_commit(failure{failure_code::reingestion_unreconciled,
-                        fmt::format("The store {}, so generation {} is still served; check its "
-                                    "disk, then repeat the change",
-                                    cause, state_.catalog->stamp.number),
-                        true});
+  finish_commit(
+      failure{failure_code::reingestion_unreconciled,
+              fmt::format("The store {}, so generation {} is still served; check {}, "
+                          "then repeat the change",
+                          cause, state_.catalog->stamp.number, is_member() ? "etcd" : "its disk"),
+              true});
 }
 
 // -- Publication ----------------------------------------------------------------------------------
@@ -363,8 +364,9 @@ void supervisor::follow_up(const import_report& imported) {
 
 void supervisor::renew_lease(const std::string& id) {
   if (const auto lease = state_.catalog->servers.at(id)->entry.settings.lease) {
-    state_.leases.renew(id, now() + *lease);
-    wake_by(now() + *lease);
+    const auto end = now() + *lease + (is_member() ? limits::member_deafness : seconds{});
+    state_.leases.renew(id, end);
+    wake_by(end);
   }
 }
 

@@ -132,6 +132,20 @@ void supervisor::note_placement(child_record& record, const placement& place) co
   record.claim = place.claim;
   if (place.how == placement::kind::fixed)
     tell(state_.adapters.cluster, show_claim{place.claim});
+  else if (must_be_alone(record))
+    tell(record.child, claim_holds{state_.cluster.held_until.value_or(now())});
+}
+
+/// A child with no state can have a claim too, from its probe.
+bool supervisor::must_be_alone(const child_record& record) const {
+  return may_have_state(*state_.catalog, *record.server, record.principal);
+}
+
+void supervisor::on(claim_holds renewed) {
+  state_.cluster.held_until = renewed.until;
+  for (const auto* const record : state_.children.all())
+    if (record->claim && state_.cluster.held.contains(*record->claim))
+      tell(record->child, claim_holds{must_be_alone(*record) ? renewed.until : never});
 }
 
 /// Only once the child has ended, so that its successor elsewhere never runs beside it.
@@ -145,12 +159,15 @@ void supervisor::release_if_unused(const listing_key& claim) {
 }
 
 void supervisor::on(claims_lost /*notice*/) {
-  const auto lost = std::exchange(state_.cluster.held, {});
-  if (!lost.empty())
+  if (!state_.cluster.held.empty())
     state_.past.note("lost its claims", now());
   for (auto* const record : state_.children.all()) {
-    if (!record->claim || !lost.contains(*record->claim))
+    if (!record->claim || !state_.cluster.held.contains(*record->claim))
       continue;
+    if (!must_be_alone(*record)) {
+      tell(record->child, claim_holds{never});
+      continue;
+    }
     record->retired = true;
     const failure problem{failure_code::child_unavailable,
                           fmt::format("{} was stopped, as its node has lost touch with etcd",
@@ -161,6 +178,7 @@ void supervisor::on(claims_lost /*notice*/) {
     on(child_idle{record->child});
     tell(record->child, retire{now()});
   }
+  state_.cluster.held.clear();
 }
 
 void supervisor::on(const claims_changed& changed) {

@@ -7,6 +7,20 @@
 #include <ranges>
 
 namespace fleetgate {
+namespace {
+
+std::map<std::string, std::string> reasons_for_held(const snapshot& seen,
+                                                    const std::string& server) {
+  std::map<std::string, std::string> reasons;
+  for (auto listed = seen.listings.lower_bound({server, ""});
+       listed != seen.listings.end() && listed->first.server == server; ++listed)
+    for (const auto& tool : listed->second->components[family::tools])
+      if (tool.lifecycle == component_lifecycle::held)
+        reasons.emplace(tool.key, tool.reason);
+  return reasons;
+}
+
+} // namespace
 
 bool supervisor::is_ready() {
   const auto is_awaited = [&](const auto& entry) {
@@ -49,13 +63,8 @@ server_status supervisor::status_of(const registration_ptr& server, const snapsh
                        .nodes = nodes_of(*server)};
   for (const auto& [node, running] : status.nodes)
     status.children += node != state_.policy.node ? running : 0;
-  for (auto listed = seen.listings.lower_bound({server->id, ""});
-       server->entry.settings.pin && listed != seen.listings.end() &&
-       listed->first.server == server->id;
-       ++listed)
-    for (const auto& tool : listed->second->components[family::tools])
-      if (tool.lifecycle == component_lifecycle::held)
-        status.held.emplace(tool.key, tool.reason);
+  if (server->entry.settings.pin)
+    status.held = reasons_for_held(seen, server->id);
   if (const auto own = state_.login_problems.find({server->id, principal});
       own != state_.login_problems.end() && !status.problem)
     status.problem = own->second;

@@ -30,6 +30,28 @@ struct log_head {
   std::vector<pack_name> packs;
 };
 
+/// A record that each commit writes, by which a node knows that etcd has lost what it once had.
+struct lineage {
+  static constexpr std::string_view key = "lineage";
+
+  /// Chosen at random by the cluster's first commit.
+  std::string origin;
+  std::uint64_t commits = 0;
+
+  static lineage parse(std::string_view record) {
+    const auto value = parse_own_json(record);
+    return {string_member(value, "origin"), value.at("commits").to_number<std::uint64_t>()};
+  }
+
+  [[nodiscard]] std::string successor() const {
+    return serialize(boost::json::object{{"origin", origin}, {"commits", commits + 1}});
+  }
+
+  [[nodiscard]] bool continues(const lineage& earlier) const {
+    return origin == earlier.origin && commits >= earlier.commits;
+  }
+};
+
 std::string packs_of(std::uint64_t epoch) {
   return fmt::format("{}{:020}/", keys::packs, epoch);
 }
@@ -57,8 +79,10 @@ public:
       const auto found = get(std::string{keys::head});
       if (!found)
         return found.error();
-      if (!found->value)
-        return without_head();
+      if (!found->value) {
+        const auto problem = check_descent({});
+        return problem ? outcome<key_set>{*problem} : key_set{};
+      }
       auto changed = follow(*found);
       if (changed || changed.error().retryable ||
           std::exchange(tried, found->revision) == found->revision)
@@ -66,7 +90,10 @@ public:
     }
   }
 
-  std::optional<failure> write(const record_batch& batch) override {
+  std::optional<failure> write(const record_batch& changes) override {
+    auto batch = changes;
+    batch[std::string{lineage::key}] =
+        own_lineage().value_or(lineage{to_hex(random_bytes(12))}).successor();
     auto next = head_;
     const bool begins_log = next.packs.empty() || next.packs.size() >= limits::etcd_log_packs;
     const auto packed = begins_log ? pack_all_with(batch) : pack_records(batch);
@@ -132,12 +159,20 @@ private:
     return failure{failure_code::catalog_generation_stale, "Another node has committed", true};
   }
 
-  /// The mirror may be the last copy of the catalog, so it is never emptied.
-  [[nodiscard]] outcome<key_set> without_head() const {
-    if (mirror_.get(records::format_key))
-      return unreadable_log(R"(there is none, though this node has one in "mirror"; restore etcd, )"
-                            "or see the manual's page on clusters");
-    return key_set{};
+  [[nodiscard]] std::optional<lineage> own_lineage() const {
+    const auto record = mirror_.get(lineage::key);
+    return record ? std::optional{lineage::parse(*record)} : std::nullopt;
+  }
+
+  /// The mirror may be the last copy of the catalog, so only its own future replaces it.
+  [[nodiscard]] std::optional<failure> check_descent(const record_batch& found) const {
+    const auto own = own_lineage();
+    const auto record = found.find(std::string{lineage::key});
+    if (!own || (record != found.end() && lineage::parse(record->second.value()).continues(*own)))
+      return std::nullopt;
+    return unreadable_log(
+        R"(it lacks changes that this node has in "mirror", so etcd has lost data; )"
+        "see the manual's page on clusters");
   }
 
   outcome<key_set> follow(const etcd::entry& found) {
@@ -155,6 +190,8 @@ private:
       records->merge(changes);
       changes = std::move(*records);
     }
+    if (auto problem = first == 0 ? check_descent(changes) : std::nullopt)
+      return *problem;
     if (auto problem = first == 0 ? reduce_to_difference(changes) : std::nullopt)
       return *problem;
     if (auto problem = changes.empty() ? std::nullopt : mirror_.write(changes))

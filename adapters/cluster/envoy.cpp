@@ -34,13 +34,15 @@ public:
   envoy(birth origin, membership& node, replica_handle store)
     : actor(origin), node_(node), store_(std::move(store)) {
     node.listen({[this, alive = self()](const auto& changes) { on_changes(changes); },
-                 [this] { tell(supervisor_, cluster_changed{node_.view()}); },
-                 [this] { tell(supervisor_, claims_lost{}); }});
+                 [this] { tell(supervisor_, cluster_changed{node_.view()}); }});
+    node.keys().on_renewal = [this](time_point until) { tell(supervisor_, claim_holds{until}); };
+    node.keys().on_lapse = [this] { tell(supervisor_, claims_lost{}); };
   }
 
   void on(const watch_cluster& order) {
     supervisor_ = order.supervisor;
     tell(supervisor_, cluster_changed{node_.view()});
+    tell(supervisor_, claim_holds{node_.keys().safe_until()});
     on_changes({});
   }
 
@@ -68,17 +70,15 @@ public:
   // -- Claims -------------------------------------------------------------------------------------
 
   void on(const take_claim& order) {
-    const auto is_own = [this](const std::string& holder) { return holder == node_.name(); };
-    node_.keys().take(
-        claim_key_of(order.claim), node_.name(), is_own,
-        [this, claim = order.claim](const outcome<std::optional<std::string>>& other) {
-          if (other)
-            return tell(supervisor_, claim_settled{claim, other->value_or(node_.name())});
-          const auto cause = fmt::format("{} was not started, as no node may without etcd: {}",
-                                         claim.server, other.error().message);
-          tell(supervisor_,
-               claim_settled{claim, {}, failure{failure_code::store_unavailable, cause, true}});
-        });
+    node_.claim(claim_key_of(order.claim), [this, claim = order.claim](
+                                               const outcome<std::optional<std::string>>& other) {
+      if (other)
+        return tell(supervisor_, claim_settled{claim, other->value_or(node_.name())});
+      const auto cause = fmt::format("{} was not started, as no node may without etcd: {}",
+                                     claim.server, other.error().message);
+      tell(supervisor_,
+           claim_settled{claim, {}, failure{failure_code::store_unavailable, cause, true}});
+    });
   }
 
   void on(const show_claim& order) { node_.keys().post(claim_key_of(order.claim), node_.name()); }
@@ -101,8 +101,9 @@ public:
     const auto on_answer = [this, delegated](const outcome<boost::json::value>& answer) {
       member_probed probed{delegated.order};
       if (answer) {
+        boost::json::error_code zero_if_none;
         probed.order.generation =
-            config::member(*answer, {"generation"}).to_number<std::uint64_t>();
+            config::member(*answer, {"generation"}).to_number<std::uint64_t>(zero_if_none);
         probed.problem = failure_from_json(config::member(*answer, {"error"}));
         probed.is_partial = config::member(*answer, {"is_partial"}) == true;
       } else {
@@ -129,11 +130,12 @@ public:
     const auto awaited = std::make_shared<std::size_t>(node_.others().size());
     const auto on_answer = [request, awaited](const outcome<boost::json::value>& answer) {
       auto server = answer ? string_member(*answer, "server") : "";
-      if (*awaited == 0 || (server.empty() && --*awaited > 0))
+      if (*awaited == 0)
         return;
-      *awaited = 0;
-      tell(request.session,
-           reference_found{request.reference, std::move(server), request.exchange});
+      *awaited = server.empty() ? *awaited - 1 : 0;
+      if (*awaited == 0)
+        tell(request.session,
+             reference_found{request.reference, std::move(server), request.exchange});
     };
     for (const auto& [mark, other] : node_.others())
       ask(other, reference_path,

@@ -21,6 +21,8 @@ void lease::renew(const std::function<void(std::optional<failure>)>& done) {
   if (id_ == 0)
     return store_.grant_lease(limits::member_lease,
                               [this, asked, done](const outcome<std::int64_t>& granted) {
+                                if (is_revoked_)
+                                  return;
                                 if (!granted)
                                   return done(granted.error());
                                 id_ = *granted;
@@ -28,6 +30,8 @@ void lease::renew(const std::function<void(std::optional<failure>)>& done) {
                                 done(std::nullopt);
                               });
   store_.renew_lease(id_, [this, asked, done](const outcome<bool>& exists) {
+    if (is_revoked_)
+      return;
     if (!exists)
       return done(exists.error());
     if (*exists) {
@@ -42,6 +46,7 @@ void lease::renew(const std::function<void(std::optional<failure>)>& done) {
 }
 
 void lease::revoke(std::function<void()> done) {
+  is_revoked_ = true;
   safe_until_ = {};
   store_.revoke_lease(std::exchange(id_, 0), std::move(done));
 }
@@ -53,12 +58,13 @@ void lease::extend(time_point asked) {
           if (safe_until_ == until)
             lapse();
         });
+  on_renewal(safe_until_);
   reconcile();
 }
 
 void lease::lapse() {
   safe_until_ = {};
-  on_lapse_();
+  on_lapse();
 }
 
 void lease::take(const std::string& key, const std::string& value, replace_rule may_replace,

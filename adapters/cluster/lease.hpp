@@ -10,15 +10,20 @@ namespace fleetgate::cluster {
 /// This node's lease in etcd, and the keys that last only as long. It lives as long as its loop.
 class lease {
 public:
-  /// `on_lapse` comes when the lease could soon end, and again if it has.
-  lease(etcd::client& store, std::function<void()> on_lapse)
-    : store_(store), on_lapse_(std::move(on_lapse)) {}
+  explicit lease(etcd::client& store) : store_(store) {}
+
+  /// Gets the time until which the node may rely on its keys. Both must be set before `renew`.
+  std::function<void(time_point)> on_renewal;
+  /// Comes when the lease could soon end, and again if it has.
+  std::function<void()> on_lapse;
 
   /// Keeps it alive, or gets a new one.
   void renew(const std::function<void(std::optional<failure>)>& done);
+  /// For good: a renewal that is under way never ends.
   void revoke(std::function<void()> done);
 
   [[nodiscard]] std::int64_t id() const { return id_; }
+  [[nodiscard]] time_point safe_until() const { return safe_until_; }
 
   /// Puts the key unless it exists with a value that `may_replace` refuses. Gives that value, or
   /// nothing if the key is now this node's.
@@ -48,8 +53,8 @@ private:
   void reconcile();
 
   etcd::client& store_;
-  std::function<void()> on_lapse_;
   std::int64_t id_ = 0;
+  bool is_revoked_ = false;
   /// Until when the node may rely on its keys.
   time_point safe_until_;
   std::set<std::string> wanted_;

@@ -5,6 +5,7 @@
 #include "adapters/system/random.hpp"
 #include "messages/limits.hpp"
 #include "messages/own_json.hpp"
+#include "messages/text.hpp"
 
 #include <boost/json.hpp>
 #include <boost/url/parse.hpp>
@@ -30,12 +31,7 @@ boost::json::value open_record(const secret_box& box, const std::string& key,
 membership::membership(io_context& io, etcd::access to, secret_box box, identity self)
   : store_(io, std::move(to)), box_(std::move(box)), self_(std::move(self)),
     mark_(node_mark(self_.name)), incarnation_(to_hex(random_bytes(16))),
-    connections_(std::make_shared<http::client>(io)), lease_(store_,
-                                                             [this] {
-                                                               for (const auto& one : listeners_)
-                                                                 if (one.on_lapse)
-                                                                   one.on_lapse();
-                                                             }),
+    connections_(std::make_shared<http::client>(io)), lease_(store_),
     watch_(store_, std::string{keys::watched},
            [this](const auto& changes) { on_changes(changes); }) {}
 
@@ -58,7 +54,13 @@ void membership::beat() {
       return end(unrenewed);
 
     const auto go_on = [this, end](const std::optional<failure>& problem) {
-      problem || enrolled_ == lease_.id() ? end(problem) : enrol(end);
+      if (!problem && enrolled_ != lease_.id())
+        enrol(end);
+      // A full etcd still renews leases, so only a write shows whether it has room again.
+      else if (!problem && store_.is_full())
+        announce_owner(end);
+      else
+        end(problem);
     };
     if (on_joined_)
       return watch_.keep_current(go_on);
@@ -85,19 +87,36 @@ void membership::enrol(const step_handler& done) {
           failure_code::name_taken,
           fmt::format("another node of the cluster is called {}; give this one its own --node-name",
                       self_.name)});
-    const auto owner_key = keys::of(keys::owners, self_.name);
-    store_.put({owner_key, box_.seal(secret{self_.owner}, owner_key)},
-               [this, done, id](const auto& written) {
-                 enrolled_ = written ? id : 0;
-                 done(written ? std::nullopt : std::optional{written.error()});
-               });
+    announce_owner([this, done, id](const std::optional<failure>& problem) {
+      enrolled_ = problem ? 0 : id;
+      done(problem);
+    });
   };
   lease_.take(key, box_.seal(secret{serialize(record)}, key), is_own, on_taken);
+}
+
+void membership::announce_owner(const step_handler& done) {
+  const auto key = keys::of(keys::owners, self_.name);
+  store_.put({key, box_.seal(secret{self_.owner}, key)}, [done](const auto& written) {
+    done(written ? std::nullopt : std::optional{written.error()});
+  });
+}
+
+/// A key that bears its name is its own only while the name is.
+void membership::claim(const std::string& key, etcd::handler<std::optional<std::string>> done) {
+  if (enrolled_ != lease_.id())
+    return done(failure{failure_code::store_unavailable, "this node is not in the cluster", true});
+  const auto is_own = [this](const std::string& holder) { return holder == self_.name; };
+  lease_.take(key, self_.name, is_own, std::move(done));
 }
 
 void membership::end_beat(time_point began, std::optional<failure> problem) {
   if (on_joined_ && problem && !problem->retryable)
     return std::exchange(on_joined_, nullptr)(std::move(problem));
+  if (problem && problem->code == failure_code::name_taken) {
+    spdlog::error("{}", problem->message);
+    return on_ousted();
+  }
   etcd_problem_ = std::move(problem);
   if (!etcd_problem_ && !catalog_problem_ && (is_watching_ || on_joined_)) {
     heard_ = began;
@@ -209,6 +228,16 @@ void membership::note_owner(const etcd::entry& change) {
 const member* membership::find(std::string_view mark) const {
   const auto found = others_.find(mark);
   return found != others_.end() ? &found->second : nullptr;
+}
+
+void membership::note_unreachable(std::string_view mark, std::string_view cause) {
+  const auto found = others_.find(mark);
+  const auto now = std::chrono::steady_clock::now();
+  if (found == others_.end() || now < found->second.quiet_until)
+    return;
+  found->second.quiet_until = now + limits::member_lease;
+  spdlog::warn("cannot reach the node {} at {}, so its clients must begin again: {}",
+               found->second.name, found->second.url, printable(cause));
 }
 
 bool membership::admits(std::string_view pass) const {

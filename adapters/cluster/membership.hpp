@@ -19,6 +19,8 @@ struct member {
   network_origin origin;
   /// Proves to it, until it restarts, that the sender has the cluster's key.
   secret pass;
+  /// Until when the log says no more of failing to reach it.
+  time_point quiet_until;
 };
 
 struct identity {
@@ -62,6 +64,12 @@ public:
   /// Why the catalog lags behind etcd's, if it does.
   void note_catalog(std::optional<failure> problem);
 
+  /// Takes a key for this node. Gives the name of the node that has it, if that is another.
+  void claim(const std::string& key, etcd::handler<std::optional<std::string>> done);
+
+  /// Logs that a request did not reach a member, at most once in a lease's time.
+  void note_unreachable(std::string_view mark, std::string_view cause);
+
   [[nodiscard]] etcd::client& store() { return store_; }
   [[nodiscard]] lease& keys() { return lease_; }
   [[nodiscard]] const secret_box& box() const { return box_; }
@@ -71,18 +79,20 @@ public:
   struct listener {
     std::function<void(const std::vector<etcd::entry>&)> on_changes;
     std::function<void()> on_view;
-    std::function<void()> on_lapse;
   };
   void listen(listener added) { listeners_.push_back(std::move(added)); }
 
   /// Hears of changes to `owners` and `trusts_tokens`.
   std::function<void()> on_access;
+  /// Hears that another node has taken the name while this one was out of touch.
+  std::function<void()> on_ousted;
 
 private:
   using step_handler = std::function<void(std::optional<failure>)>;
 
   void beat();
   void enrol(const step_handler& done);
+  void announce_owner(const step_handler& done);
   void end_beat(time_point began, std::optional<failure> problem);
   void on_changes(const std::vector<etcd::entry>& changes);
   void note_member(const etcd::entry& change);

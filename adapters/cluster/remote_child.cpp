@@ -93,7 +93,7 @@ private:
     opening_.remove_prefix(expected.size());
     line_.feed(data.substr(expected.size()), [this](std::string_view text) {
       auto frame = frames::reader{text, {}, self()}.read_one_of<from_child>();
-      std::visit([this](auto& message) { pass_back(std::move(message)); }, frame);
+      std::visit([this](auto& message) { this->pass_back(std::move(message)); }, frame);
     });
     on_idle();
   }

@@ -71,17 +71,9 @@ private:
     node_.store().commit({wanted.key, known.exists ? known.revision : 0, {wanted}},
                          [this, open, wanted](const outcome<etcd::verdict>& given) {
                            being_written_.clear();
-                           auto heard = std::exchange(heard_meanwhile_, {});
-                           if (given && (given->succeeded || given->found.value == wanted.value))
-                             records_[wanted.key] = {given->succeeded || !wanted.value
-                                                         ? given->revision
-                                                         : given->found.revision,
-                                                     wanted.value.has_value()};
-                           else
-                             open->problem = given
-                                                 ? failure{failure_code::store_unavailable,
-                                                           "another node has just changed it", true}
-                                                 : given.error();
+                           const auto heard = std::exchange(heard_meanwhile_, {});
+                           if (auto problem = given ? settle(wanted, *given) : given.error())
+                             open->problem = std::move(problem);
                            if (open->changes.empty() || !given)
                              open->done(open->problem);
                            else
@@ -91,25 +83,36 @@ private:
                          });
   }
 
+  std::optional<failure> settle(const etcd::entry& wanted, const etcd::verdict& given) {
+    auto found = given.found;
+    if (given.succeeded || !found.value)
+      found.revision = given.revision;
+    if (given.succeeded || found.value == wanted.value) {
+      records_[wanted.key] = {found.revision, wanted.value.has_value()};
+      return std::nullopt;
+    }
+    // It counts whatever its revision, as etcd may have been restored from a snapshot.
+    records_.erase(wanted.key);
+    take_in(found);
+    return failure{failure_code::store_unavailable, "another node has just changed it", true};
+  }
+
   void try_to_lock(const std::string& key, time_point deadline,
                    const etcd::handler<oauth::turn>& done) {
     const auto lock = keys::of(keys::locks, key);
-    const auto is_own = [this](const std::string& holder) { return holder == node_.name(); };
-    node_.keys().take(
-        lock, node_.name(), is_own, [=, this](const outcome<std::optional<std::string>>& other) {
-          if (!other)
-            done(other.error());
-          else if (!*other)
-            read_latest(key,
-                        oauth::turn{nullptr, [this, lock](void*) { node_.keys().give_up(lock); }},
-                        done);
-          else if (std::chrono::steady_clock::now() > deadline)
-            done(failure{failure_code::store_unavailable,
-                         "another node has been at it for too long", true});
-          else
-            after(node_.store().io(), limits::etcd_pause,
-                  [=, this] { try_to_lock(key, deadline, done); });
-        });
+    node_.claim(lock, [=, this](const outcome<std::optional<std::string>>& other) {
+      if (!other)
+        done(other.error());
+      else if (!*other)
+        read_latest(key, oauth::turn{nullptr, [this, lock](void*) { node_.keys().give_up(lock); }},
+                    done);
+      else if (std::chrono::steady_clock::now() > deadline)
+        done(failure{failure_code::store_unavailable, "another node has been at it for too long",
+                     true});
+      else
+        after(node_.store().io(), limits::etcd_pause,
+              [=, this] { try_to_lock(key, deadline, done); });
+    });
   }
 
   /// The watch may not yet have brought what the lock's last holder wrote.

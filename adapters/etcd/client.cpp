@@ -13,9 +13,13 @@ namespace {
 namespace json = boost::json;
 
 /// The gRPC statuses after which another attempt would fare no better: an invalid argument, not
-/// found, permission denied, a full database, and a failed precondition.
+/// found, permission denied, and a failed precondition.
 bool is_final(const json::value& code) {
-  return code == 3 || code == 5 || code == 7 || code == 8 || code == 9;
+  return code == 3 || code == 5 || code == 7 || code == 9;
+}
+
+bool says_full(std::string_view message) {
+  return message.find("database space exceeded") != std::string_view::npos;
 }
 
 bool asks_for_new_token(const json::value& code, std::string_view message) {
@@ -26,7 +30,7 @@ bool asks_for_new_token(const json::value& code, std::string_view message) {
 
 /// Gives `done` the failure, or what `convert` makes of the answer.
 template <class Result>
-handler<json::value> then(handler<Result> done, auto convert) {
+handler<json::value> then(handler<Result> done, const auto& convert) {
   return [done = std::move(done), convert](const outcome<json::value>& answer) {
     done(answer ? outcome<Result>{convert(*answer)} : answer.error());
   };
@@ -78,7 +82,8 @@ void client::list_from(const std::string& start, const std::string& end, entry_l
 }
 
 void client::put(const entry& written, handler<std::int64_t> done) {
-  call("kv/put", encode_put(written), then(std::move(done), [](const json::value& answer) {
+  call("kv/put", encode_put(written), then(std::move(done), [this](const json::value& answer) {
+         is_full_ = false;
          return number_at(answer, {"header", "revision"});
        }));
 }
@@ -191,8 +196,10 @@ void client::post(const request_ptr& open, std::string_view method, secret body,
       token_ = token_ == token ? secret{} : token_;
       return retry(open, to_.urls.size(), cause);
     }
-    if (is_final(code))
-      return open->done(failure{failure_code::store_unavailable, "etcd has refused: " + cause});
+    is_full_ = is_full_ || says_full(cause);
+    if (is_final(code) || says_full(cause))
+      return open->done(
+          failure{failure_code::store_unavailable, "etcd has refused: " + cause, says_full(cause)});
     retry(open, member, cause.empty() ? fmt::format("it answered HTTP {}", answer->status) : cause);
   };
   http::fetch(*connections_,

@@ -62,8 +62,8 @@ template <class Result>
 using handler = std::function<void(outcome<Result>)>;
 
 /// Asks the members in turn until one answers, for `limits::etcd_patience`. So a request can take
-/// effect more than once, or after it has failed. A failure is retryable unless etcd has refused.
-/// No handler is called before the request's method has returned.
+/// effect more than once, or after it has failed. A failure is retryable unless etcd would refuse
+/// again. No handler is called before the request's method has returned.
 class client {
 public:
   client(io_context& io, access to);
@@ -82,6 +82,8 @@ public:
 
   /// Which member last answered.
   [[nodiscard]] std::size_t member() const { return member_; }
+  /// Whether etcd has refused a write for lack of room, and taken no `put` since.
+  [[nodiscard]] bool is_full() const { return is_full_; }
 
   struct watcher {
     std::function<void()> on_open;
@@ -113,6 +115,7 @@ private:
   std::shared_ptr<http::client> connections_;
   std::size_t member_ = 0;
   secret token_;
+  bool is_full_ = false;
 };
 
 } // namespace fleetgate::etcd

@@ -46,7 +46,9 @@ public:
     void release() {
       if (auto* const budget = std::exchange(budget_, nullptr)) {
         budget->used_bytes_ -= bytes_;
-        if ((budget->senders_bytes_[sender_] -= bytes_) == 0)
+        auto& senders_bytes = budget->senders_bytes_[sender_];
+        senders_bytes -= bytes_;
+        if (senders_bytes == 0)
           budget->senders_bytes_.erase(sender_);
       }
     }

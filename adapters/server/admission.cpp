@@ -131,8 +131,9 @@ boost::system::result<endpoint, refusal> admit(const http::head& request, gate& 
   if (!target || (target == endpoint::resource_metadata && !node.keys) ||
       (target == endpoint::member && node.cluster == nullptr))
     return refusal{404, {failure_code::not_found, "There is no such route; MCP is at /mcp"}};
-  const auto pass = node.cluster != nullptr ? request.get(cluster::member_header) : "";
-  if ((target == endpoint::member || !pass.empty()) && !node.cluster->admits(pass))
+  const auto pass = request.get(cluster::member_header);
+  if (node.cluster != nullptr && (target == endpoint::member || !pass.empty()) &&
+      !node.cluster->admits(pass))
     return refusal{
         misdirected_status,
         {failure_code::authorization_denied, "This is for the nodes of the cluster alone"}};

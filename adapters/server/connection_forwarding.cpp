@@ -34,11 +34,12 @@ void connection::forward(std::vector<detour> detours, const bytes& body) {
     else if (happened == relay::event::broke_off)
       give_up_on_relay();
   });
-  const auto& to = *gate_->cluster->find(way.mark);
-  const auto begun = std::make_shared<relay>(parser_.current(), body, to, way, reply_, on_event);
+  auto& members = *gate_->cluster;
+  const auto begun =
+      std::make_shared<relay>(parser_.current(), body, members, way, reply_, on_event);
   intent_ = intent::answered{};
   relay_ = begun;
-  gate_->cluster->connections().send(to.origin, begun);
+  members.connections().send(members.find(way.mark)->origin, begun);
 }
 
 void connection::give_up_on_relay() {

@@ -19,11 +19,13 @@ bool is_for_one_hop(std::string_view name) {
 
 } // namespace
 
-relay::relay(const http::head& request, bytes body, const cluster::member& to, const detour& way,
+relay::relay(const http::head& request, bytes body, cluster::membership& cluster, const detour& way,
              response& reply, std::function<void(event)> on_event)
-  : body_(std::move(body)), mark_(way.mark), reply_(reply), on_event_(std::move(on_event)) {
+  : body_(std::move(body)), cluster_(cluster), mark_(way.mark), reply_(reply),
+    on_event_(std::move(on_event)) {
   auto head = fmt::format("{} {} HTTP/1.1\r\n{}: {}\r\nContent-Length: {}\r\n", request.method,
-                          request.target, cluster::member_header, to.pass.reveal(), body_.size());
+                          request.target, cluster::member_header,
+                          cluster.find(way.mark)->pass.reveal(), body_.size());
   if (way.visitor)
     head += fmt::format("{}: ={}\r\n", visitor_header, *way.visitor);
   for (const auto& [name, value] : request.all_after(""))
@@ -34,7 +36,7 @@ relay::relay(const http::head& request, bytes body, const cluster::member& to, c
 
 void relay::on_head(const http::head& answer) {
   if (answer.status == misdirected_status)
-    return on_failure({}, false);
+    return on_failure("another node answers there", false);
   for (const auto& [name, value] : answer.all_after(""))
     if (!is_for_one_hop(name))
       reply_.add_header(name, value);
@@ -54,8 +56,10 @@ void relay::on_complete() {
   on_event_(event::wrote);
 }
 
-void relay::on_failure(const std::string& /*cause*/, bool was_sent) {
+void relay::on_failure(const std::string& cause, bool was_sent) {
   abort();
+  if (!was_sent)
+    cluster_.note_unreachable(mark_, cause);
   on_event_(was_sent ? event::broke_off : event::undelivered);
 }
 

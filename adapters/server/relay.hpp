@@ -19,7 +19,8 @@ public:
     broke_off,
   };
 
-  relay(const http::head& request, bytes body, const cluster::member& to, const detour& way,
+  /// `way` must lead to a member.
+  relay(const http::head& request, bytes body, cluster::membership& cluster, const detour& way,
         response& reply, std::function<void(event)> on_event);
 
   [[nodiscard]] const std::string& mark() const { return mark_; }
@@ -33,6 +34,7 @@ public:
 private:
   secret head_;
   bytes body_;
+  cluster::membership& cluster_;
   std::string mark_;
   response& reply_;
   std::function<void(event)> on_event_;

@@ -188,6 +188,7 @@ std::string encode(const registration& server, const secret_box& box) {
                                       {"prefix", server.prefix},
                                       {"revision", server.revision},
                                       {"sources", json::value_from(server.sources)},
+                                      {"arrival", server.arrival},
                                       {"imported_in", entry.context.directory},
                                       {"settings", encode_settings(entry.settings)},
                                       {"sealed", box.seal(encode_secrets(entry), server.id)}});
@@ -208,7 +209,8 @@ registration decode_registration(std::string_view record, const secret_box& box)
            {get(value, "imported_in"), hidden(secrets, "inherited")}},
           get(value, "prefix"),
           get<std::uint64_t>(value, "revision"),
-          get<names>(value, "sources")};
+          get<names>(value, "sources"),
+          get<std::uint64_t>(value, "arrival")};
 }
 
 std::string encode(const listing& listed) {

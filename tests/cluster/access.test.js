@@ -61,27 +61,30 @@ test('tokens and leases', async (t) => {
       });
   });
 
-  await t.test('a lease that is renewed at any one node holds at all, and then lapses', async () => {
-    const { url } = await remote(box, new ScriptedHttp().handler);
-    const token = await tokenFor(a.node, 'registrar');
-    await allAnswer(200, token);
-    const put = async ({ node }, name) => {
-      const options = { token, body: { url, lease_s: 3 } };
-      return (await node.http('PUT', `/api/registrations/${name}`, options)).status;
-    };
-    const isNowhere = async (id) =>
-      (await Promise.all(members.map(({ node }) => node.server(id)))).every((one) => !one);
-    assert.equal(await put(a, 'team-kept'), 201);
-    // The later lease would lapse later, were the first not renewed.
-    for (const renewer of [b, c]) {
-      assert.equal(await put(renewer, 'team-left'), 201);
-      await until('the other lapses', async () => {
-        assert.equal(await put(renewer, 'team-kept'), 200);
-        return isNowhere('team-left');
-      });
-    }
-    await until('it lapses too', () => isNowhere('team-kept'));
-  });
+  await t.test(
+    'a lease that is renewed at any one node holds at all, and then lapses',
+    async () => {
+      const { url } = await remote(box, new ScriptedHttp().handler);
+      const token = await tokenFor(a.node, 'registrar');
+      await allAnswer(200, token);
+      const put = async ({ node }, name) => {
+        const options = { token, body: { url, lease_s: 3 } };
+        return (await node.http('PUT', `/api/registrations/${name}`, options)).status;
+      };
+      const isNowhere = async (id) =>
+        (await Promise.all(members.map(({ node }) => node.server(id)))).every((one) => !one);
+      assert.equal(await put(a, 'team-kept'), 201);
+      // The later lease would lapse later, were the first not renewed.
+      for (const renewer of [b, c]) {
+        assert.equal(await put(renewer, 'team-left'), 201);
+        await until('the other lapses', async () => {
+          assert.equal(await put(renewer, 'team-kept'), 200);
+          return isNowhere('team-left');
+        });
+      }
+      await until('it lapses too', () => isNowhere('team-kept'));
+    },
+  );
 });
 
 test('logins and sign-ins', async (t) => {
@@ -101,8 +104,9 @@ test('logins and sign-ins', async (t) => {
   const allList = (user, tools) =>
     Promise.all(
       members.map((member) =>
-        until(`${member.name} lists ${tools}`, async () =>
-          String(await at(member, user).toolNames()) === String(tools),
+        until(
+          `${member.name} lists ${tools}`,
+          async () => String(await at(member, user).toolNames()) === String(tools),
         ),
       ),
     );
@@ -146,22 +150,30 @@ test('logins and sign-ins', async (t) => {
     }
   });
 
-  await t.test('a node without etcd does not refresh, and later uses what another got', async () => {
-    const before = provider.history;
-    c.wire.cut();
-    assert.equal(await at(c, cook).text('wiki__whoami'), 'cook');
-    wiki.refuseTokensSoFar();
-    assert.equal(failureOf(await at(c, cook).call('wiki__whoami')).code, 'store-unavailable');
-    assert.deepEqual(provider.history, before);
-    assert.equal(await at(a, cook).text('wiki__whoami'), 'cook');
-    c.wire.mend();
-    await cluster.settle();
-    assert.deepEqual(await callEverywhere(cook), ['cook', 'cook', 'cook']);
-    assert.deepEqual(provider.history, [...before, refresh]);
-  });
+  await t.test(
+    'a node without etcd does not refresh, and later uses what another got',
+    async () => {
+      const before = provider.history;
+      c.wire.cut();
+      assert.equal(await at(c, cook).text('wiki__whoami'), 'cook');
+      wiki.refuseTokensSoFar();
+      assert.equal(failureOf(await at(c, cook).call('wiki__whoami')).code, 'store-unavailable');
+      assert.deepEqual(provider.history, before);
+      assert.equal(await at(a, cook).text('wiki__whoami'), 'cook');
+      c.wire.mend();
+      await until(
+        'its pause after the failure ends',
+        async () => !(await at(c, cook).call('wiki__whoami')).isError,
+      );
+      await cluster.settle();
+      assert.deepEqual(await callEverywhere(cook), ['cook', 'cook', 'cook']);
+      assert.deepEqual(provider.history, [...before, refresh]);
+    },
+  );
 
   await t.test('a logout at one node ends the login at all', async () => {
-    assert.equal((await at(b, cook).http('DELETE', '/api/logins/wiki')).status, 200);
+    const { status, text } = await at(b, cook).http('DELETE', '/api/logins/wiki');
+    assert.equal(status, 200, text);
     await allList(cook, ['wiki__login']);
     for (const member of members) assert.deepEqual(await at(member, cook).logins(), []);
   });
@@ -171,7 +183,11 @@ test('logins and sign-ins', async (t) => {
     const waits = [b, c].map((member) => at(member, cook).http('GET', '/api/logins/wiki'));
     await cook.browser.logIn(link);
     for (const { json } of await Promise.all(waits))
-      assert.deepEqual(json.logins?.map(({ principal }) => principal), ['cook'], json.message);
+      assert.deepEqual(
+        json.logins?.map(({ principal }) => principal),
+        ['cook'],
+        json.message,
+      );
   });
 
   await t.test('the login command ends when its link has been used, at any node', async () => {
@@ -188,18 +204,24 @@ test('logins and sign-ins', async (t) => {
     }
   });
 
-  await t.test("the dashboard's link signs in at other nodes, once, until signing out", async () => {
-    const [, link] = (await a.run(['dashboard', '--no-open'])).stdout.match(/#link=([\w-]+)/);
-    const halves = await signIn(b, { link });
-    const statusesOf = (headers) =>
-      Promise.all(members.map(async (one) => (await ask(one, 'GET', '/api/me', headers)).status));
-    assert.equal((await ask(c, 'POST', '/sign-in', { origin }, { link })).status, 401);
-    assert.equal((await ask(c, 'GET', '/api/me', halves)).json.principal, 'owner');
-    assert.deepEqual(await statusesOf(halves), [200, 200, 200]);
-    assert.deepEqual(await statusesOf({ ...halves, authorization: 'Browser x' }), [401, 401, 401]);
-    assert.ok((await ask(c, 'DELETE', '/api/sign-in', halves)).status < 300);
-    assert.deepEqual(await statusesOf(halves), [401, 401, 401]);
-  });
+  await t.test(
+    "the dashboard's link signs in at other nodes, once, until signing out",
+    async () => {
+      const [, link] = (await a.run(['dashboard', '--no-open'])).stdout.match(/#link=([\w-]+)/);
+      const halves = await signIn(b, { link });
+      const statusesOf = (headers) =>
+        Promise.all(members.map(async (one) => (await ask(one, 'GET', '/api/me', headers)).status));
+      assert.equal((await ask(c, 'POST', '/sign-in', { origin }, { link })).status, 401);
+      assert.equal((await ask(c, 'GET', '/api/me', halves)).json.principal, 'owner');
+      assert.deepEqual(await statusesOf(halves), [200, 200, 200]);
+      assert.deepEqual(
+        await statusesOf({ ...halves, authorization: 'Browser x' }),
+        [401, 401, 401],
+      );
+      assert.ok((await ask(c, 'DELETE', '/api/sign-in', halves)).status < 300);
+      assert.deepEqual(await statusesOf(halves), [401, 401, 401]);
+    },
+  );
 
   await t.test("a browser that is signed in at one node cannot use another's link", async () => {
     const link = await linkAt(a, mate);

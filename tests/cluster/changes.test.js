@@ -57,7 +57,9 @@ class Editors {
 
   async #change(member, method, path, body) {
     const answer = await member.node.http(method, path, { body }).catch((error) => error);
-    await this.#look(member).catch((error) => assert.ok(error.errno ?? error.code === 'ECONNRESET', error));
+    await this.#look(member).catch((error) =>
+      assert.ok(error.errno ?? error.code === 'ECONNRESET', error),
+    );
     if (answer.status < 300) return answer;
     this.refusals.push({ member: member.name, cause: answer.text ?? answer.message });
     return undefined;

@@ -140,7 +140,11 @@ test('the children of three nodes', async (t) => {
     const seen = [await ask(a, here), await ask(b, here), await ask(b, there)];
     assert.deepEqual(
       seen.map(({ pid, cwd }) => [hostOf(pid).name, cwd]),
-      [['a', here], ['a', here], ['b', there]],
+      [
+        ['a', here],
+        ['a', here],
+        ['b', there],
+      ],
     );
   });
 
@@ -172,7 +176,8 @@ test('the children of three nodes', async (t) => {
     async function callEverywhere() {
       await onlyPidOf('common', { token });
       for (const member of members) await member.text('modern__echo', { text: 'x' }, { token });
-      for (const session of sessions) await session.result('tools/call', { name: 'common__whoami' });
+      for (const session of sessions)
+        await session.result('tools/call', { name: 'common__whoami' });
     }
     await callEverywhere();
     await cluster.settle();

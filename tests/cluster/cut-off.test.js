@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { renameSync } from 'node:fs';
 import { describe, test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
 import { ScriptedHttp } from '../e2e/servers/scripted-http.js';
 import { sdkHandler } from '../e2e/servers/sdk.js';
 import { connect, expectNotices, failureOf } from '../e2e/support/clients.js';
@@ -31,16 +32,20 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
     const { cluster, box, a, b, url, token } = await formPair(t);
     // It ignores SIGTERM, and so takes as long to stop as any child can.
     const common = new Scripted(box, 'common', { stubborn: true });
-    await cluster.import({
-      common: { ...common.entry, isolation: 'shared' },
-      tied: { ...scripted(box, 'tied'), node: 'b' },
-      own: { ...scripted(box, 'own'), isolation: 'session' },
-      doomed: { url },
-    });
+    await cluster.import(
+      {
+        common: { ...common.entry, isolation: 'shared' },
+        tied: { ...scripted(box, 'tied'), node: 'b' },
+        own: { ...scripted(box, 'own'), isolation: 'session' },
+        doomed: { url },
+      },
+      { at: b },
+    );
     const session = await (await connect(b, { token })).listen();
     const lasting = async () => [await b.pidOf('tied'), (await session.json('own__whoami')).pid];
     const [commonPid, lastingPids] = [await b.pidOf('common'), await lasting()];
     assert.equal(await a.pidOf('common'), commonPid);
+    await cluster.showsPlaces('common', { b: 1 });
     await cluster.settle();
     const [stamp, list, starts] = [await b.node.stamp(), await listOf(b), common.count('start')];
     b.wire.cut();
@@ -63,6 +68,14 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
       assert.match(stdout + stderr, /store-unavailable/);
     });
 
+    await t.test('its shared child has ended before another node starts one', async () => {
+      await takeover;
+      assert.equal(await overlap, false);
+      const { code, delivered } = failureOf(await b.call('common__whoami'));
+      assert.match(code, /^(store|child)-unavailable$/);
+      assert.deepEqual([delivered, common.count('start')], [false, starts + 1]);
+    });
+
     await t.test('it says so in its answers, its log, servers and doctor', async () => {
       assert.equal((await lossAt(b)).code, 'store-unavailable');
       const words = /serves its last verified generation/;
@@ -70,14 +83,6 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
       assert.match((await b.run(['servers'])).stdout, words);
       assert.match((await b.start(['doctor']).ended()).stdout, words);
       assert.equal((await a.node.fleet()).cluster.error, null);
-    });
-
-    await t.test('its shared child has ended before another node starts one', async () => {
-      await takeover;
-      assert.equal(await overlap, false);
-      const { code, delivered } = failureOf(await b.call('common__whoami'));
-      assert.match(code, /^(store|child)-unavailable$/);
-      assert.deepEqual([delivered, common.count('start')], [false, starts + 1]);
     });
 
     await t.test('it serves its last generation, and children that none can take', async () => {
@@ -91,7 +96,10 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
       await expectNotices([session], ['tools'], () => b.wire.mend());
       await cluster.settle();
       assert.deepEqual(await b.serverIds(), ['common', 'modern', 'own', 'tied']);
-      assert.deepEqual([await b.node.stamp(), await listOf(b)], [await a.node.stamp(), await listOf(a)]);
+      assert.deepEqual(
+        [await b.node.stamp(), await listOf(b)],
+        [await a.node.stamp(), await listOf(a)],
+      );
       assert.equal(await b.pidOf('common'), await a.pidOf('common'));
       assert.equal(await a.pidOf('tied'), lastingPids[0]);
       await cluster.showsPlaces('tied', { b: 1 });
@@ -147,7 +155,10 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
     assert.deepEqual(await b.serverIds(), ['doomed', 'modern']);
     b.wire.mend();
     await cluster.settle();
-    assert.deepEqual([await b.node.stamp(), await listOf(b)], [await a.node.stamp(), await listOf(a)]);
+    assert.deepEqual(
+      [await b.node.stamp(), await listOf(b)],
+      [await a.node.stamp(), await listOf(a)],
+    );
     assert.deepEqual(await b.serverIds(), ['late', 'modern']);
     await b.answersWith(200, lastToken);
 
@@ -166,12 +177,72 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
     await b.answersWith(200, token);
   });
 
+  test('does not go back with an etcd that has lost its last commit', async (t) => {
+    const { cluster, a, b, token } = await formPair(t);
+    const head = `${defaultPrefix}live/head`;
+    const earlier = (await cluster.etcd.entries(head))[head];
+    await a.run(['token', 'revoke', 'cook']);
+    await b.answersWith(401, token);
+    await cluster.etcd.put(head, earlier);
+    assert.match((await lossAt(b)).message, /etcd has lost data/);
+    assert.equal(await b.statusFor(token), 401);
+  });
+
+  test('stops when it finds that another has taken its name meanwhile', async (t) => {
+    const { cluster, box, a, b } = await formPair(t);
+    await b.stop();
+    const twin = await (await cluster.prepare('b')).up();
+    await cluster.import(
+      { common: { ...scripted(box, 'common'), isolation: 'shared' } },
+      { at: twin },
+    );
+    const pid = await twin.pidOf('common');
+    b.wire.cut();
+    await b.up();
+    b.wire.mend();
+    assert.match((await b.node.program.ended()).stderr, /another node of the cluster is called b/);
+    assert.deepEqual([await a.pidOf('common'), await twin.pidOf('common')], [pid, pid]);
+  });
+
+  test('removes no server whose lease was renewed while it was briefly deaf', async (t) => {
+    const { cluster, a, b, url } = await formPair(t);
+    const renew = () =>
+      a.node.http('PUT', '/api/registrations/leased', { body: { url, lease_s: 3 } });
+    await renew();
+    await cluster.settle();
+    const before = await a.node.stamp();
+    b.wire.cut();
+    for (let second = 0; second < 8; second++) {
+      if (second === 4) b.wire.mend();
+      await Promise.all([renew(), pause(1000)]);
+    }
+    assert.deepEqual(await a.node.stamp(), before);
+  });
+
+  test('says so when etcd is full, and takes changes once it has room', async (t) => {
+    const { cluster, box, a, b } = await formPair(t);
+    await cluster.import({ local: scripted(box, 'local') });
+    await cluster.etcd.setFull(true);
+    assert.equal(failureOf(await b.call('local__whoami')).code, 'store-unavailable');
+    assert.match((await lossAt(b)).message, /space exceeded/);
+    await a.node.kill();
+    await a.up();
+    assert.equal(await a.text('modern__echo', { text: 'ahoy' }), 'ahoy');
+    await cluster.etcd.setFull(false);
+    await cluster.settle();
+    assert.equal(await a.pidOf('local'), await b.pidOf('local'));
+  });
+
   test("keeps its mirror when etcd's data is lost, and that serves as a store", async (t) => {
     const { cluster, b, token } = await formPair(t);
     const [stamp, list] = [await b.node.stamp(), await listOf(b)];
     await cluster.etcd.delete(defaultPrefix);
     assert.match((await lossAt(b)).message, /mirror/);
     assert.deepEqual([await b.node.stamp(), await listOf(b)], [stamp, list]);
+    // A new node begins another catalog there.
+    const newcomer = await (await cluster.prepare('new')).up();
+    for (let count = 0; count < stamp.generation + 1; count++)
+      await newcomer.createToken(`t${count}`);
     await b.stop();
     assert.match(await b.refusal(), /mirror/);
 

@@ -34,7 +34,7 @@ test('sessions and parked calls', async (t) => {
   const [a, b, c] = members;
   const own = new Scripted(box, 'own', { tools: ['whoami', 'notify'] });
   const common = new Scripted(box, 'common', { tools: ['whoami', 'hold'] });
-  const asker = await new Server().open(box, { era: 'legacy', over: 'http', name: 'asker' });
+  const asker = await new Server().open(box, { era: 'legacy', over: 'stdio', name: 'asker' });
   await cluster.import({
     own: { ...own.entry, isolation: 'session' },
     common: { ...common.entry, isolation: 'shared' },
@@ -65,7 +65,11 @@ test('sessions and parked calls', async (t) => {
       stream.events.some(({ method }) => method === 'notifications/tools/list_changed'),
     );
     const call = { name: 'own__notify', arguments: notice };
-    const { text } = await through(c, session).post({ ...ping, method: 'tools/call', params: call });
+    const { text } = await through(c, session).post({
+      ...ping,
+      method: 'tools/call',
+      params: call,
+    });
     await until('the log message arrives', () => (text + JSON.stringify(stream)).includes('ahoy'));
 
     const ended = await c.node.http('DELETE', '/mcp', { token, headers: session.headers });
@@ -114,6 +118,28 @@ test('sessions and parked calls', async (t) => {
     }
   });
 
+  await t.test(
+    'a node that wakes from a pause sends nothing to a child that has moved',
+    async () => {
+      const sleeper = new Scripted(box, 'sleeper', { tools: ['whoami', 'late'] });
+      await cluster.import({ sleeper: { ...sleeper.entry, isolation: 'shared' } }, { at: c });
+      await c.pidOf('sleeper');
+      await cluster.showsPlaces('sleeper', { c: 1 });
+      await c.pidOf('sleeper');
+      c.node.program.child.kill('SIGSTOP');
+      const waiting = c.call('sleeper__late');
+      await until(
+        'its lease ends',
+        async () => !(await b.node.fleet()).cluster.members.includes('c'),
+      );
+      const pid = await b.pidOf('sleeper');
+      c.node.program.child.kill('SIGCONT');
+      assert.ok(failureOf(await waiting));
+      await cluster.settle();
+      assert.deepEqual([await c.pidOf('sleeper'), sleeper.count('call late')], [pid, 0]);
+    },
+  );
+
   await t.test('when their node is killed', async (t) => {
     const pid = await a.pidOf('common');
     const session = await Session.open(a.node, token);
@@ -121,7 +147,9 @@ test('sessions and parked calls', async (t) => {
     const retry = await park(await modernClient(a, token));
     const hold = { name: 'common__hold', arguments: { file: box.path('never') } };
     const tunnelled = c.call(hold.name, hold.arguments);
-    const relayed = through(b, session).ask('tools/call', hold).catch((error) => error);
+    const relayed = through(b, session)
+      .ask('tools/call', hold)
+      .catch((error) => error);
     await common.sees('call hold', 2);
     await a.node.kill();
 

@@ -38,7 +38,10 @@ test('across a hop', async (t) => {
 
   for (const era of eras)
     await t.test(`a ${era} client`, async (t) => {
-      const servers = await serve(kinds.map((kind) => ({ ...kind, node: 'c' })), era);
+      const servers = await serve(
+        kinds.map((kind) => ({ ...kind, node: 'c' })),
+        era,
+      );
       const connect = (options) => new Client().open(front, { era, ...options });
       const clients = {
         client: await connect({ capabilities: interactive }),
@@ -51,24 +54,34 @@ test('across a hop', async (t) => {
           for (const [name, check] of Object.entries(features))
             await t.test(name, () => check({ ...clients, root, server }));
         });
-      assert.deepEqual([a, b].map(({ node }) => node.serverProcesses), [[], []]);
+      assert.deepEqual(
+        [a, b].map(({ node }) => node.serverProcesses),
+        [[], []],
+      );
     });
 
   const [old, recent, stateless] = await serve(
-    [{ ...kinds[0], node: 'c' }, { ...kinds[2], node: 'c' }, { era: 'modern', over: 'http' }],
+    [
+      { ...kinds[0], node: 'c' },
+      { ...kinds[2], node: 'c' },
+      { era: 'modern', over: 'http' },
+    ],
     'giver',
   );
   const token = await a.createToken('guest');
   await b.answersWith(200, token);
 
   for (const server of [old, stateless])
-    await t.test(`a link from ${server} reads at another node, for its principal alone`, async () => {
-      const [{ uri }] = (await a.call(server.named('link'))).content;
-      const read = async (token) =>
-        (await new Client().open(b, { era: 'modern', token })).read(uri);
-      await assert.rejects(read(token), { code: -32602 });
-      assert.deepEqual(await read(), { uri, text: `${server.name} read ${uri}` });
-    });
+    await t.test(
+      `a link from ${server} reads at another node, for its principal alone`,
+      async () => {
+        const [{ uri }] = (await a.call(server.named('link'))).content;
+        const read = async (token) =>
+          (await new Client().open(b, { era: 'modern', token })).read(uri);
+        await assert.rejects(read(token), { code: -32602 });
+        assert.deepEqual(await read(), { uri, text: `${server.name} read ${uri}` });
+      },
+    );
 
   for (const server of [recent, stateless])
     await t.test(`a task of ${server} is followed at other nodes`, async () => {
@@ -87,9 +100,14 @@ test('across a hop', async (t) => {
     });
 
   await t.test('a legacy task outlives its session, and gives its result elsewhere', async () => {
-    const [atA, atB] = await Promise.all([a, b].map((at) => new Client().open(at, { era: 'legacy' })));
+    const [atA, atB] = await Promise.all(
+      [a, b].map((at) => new Client().open(at, { era: 'legacy' })),
+    );
     const params = { name: old.named('job'), arguments: {}, task: {} };
-    const { task } = await atA.sdk.request({ method: 'tools/call', params }, CreateTaskResultSchema);
+    const { task } = await atA.sdk.request(
+      { method: 'tools/call', params },
+      CreateTaskResultSchema,
+    );
     await atA.sdk.transport.terminateSession();
     const { tasks } = atB.sdk.experimental;
     assert.equal((await tasks.getTask(task.taskId)).status, 'working');
@@ -133,6 +151,9 @@ test('across a hop', async (t) => {
       const { result } = await exchange.answer();
       assert.equal(result.content[0].text.length, resultBytes);
       const reports = exchange.messages.filter(({ method }) => method);
-      assert.deepEqual(reports.map(({ params }) => params.message.length), sizes);
+      assert.deepEqual(
+        reports.map(({ params }) => params.message.length),
+        sizes,
+      );
     });
 });

@@ -41,7 +41,10 @@ class Estate {
         keyed: { url, headers: { 'X-Key': '${user:KEY}' } },
         wiki: { url: wiki.url },
       },
-      profiles: { crew: { role: 'viewer', deny: ['yonder__fail'] }, registrar: { register: ['team-*'], private_addresses: true } },
+      profiles: {
+        crew: { role: 'viewer', deny: ['yonder__fail'] },
+        registrar: { register: ['team-*'], private_addresses: true },
+      },
       services: { hub: { url: `${new URL(url).origin}/${service}`, depends_on: ['lamp'] } },
       devices: { lamp: { label: 'Kitchen light' } },
       widgets: { who: { server: 'far', tool: 'whoami', allow: true } },
@@ -73,14 +76,18 @@ class Estate {
     assert.deepEqual([env.KEY, args], [variable, [`--key=${argument}`]]);
     assert.equal(failureOf(await member.call('local__unapproved')).code, 'tool-quarantined');
     const ask = (prefix) => member.text(`${prefix}__whoami`, {}, { token });
-    assert.deepEqual(await Promise.all(['yonder', 'keyed', 'wiki'].map(ask)), [header, own, 'cook']);
+    assert.deepEqual(await Promise.all(['yonder', 'keyed', 'wiki'].map(ask)), [
+      header,
+      own,
+      'cook',
+    ]);
   }
 
   async #portray(member) {
     const { node } = member;
     const routes = ['export?secrets=true', 'tokens', 'profiles', 'widgets', 'logins', 'tools'];
     routes.push('resources', 'templates', 'prompts');
-    const portrait = { servers: await member.serverIds(), digest: (await node.stamp()).digest };
+    const portrait = { servers: await member.serverIds() };
     for (const route of routes) {
       const { status, json } = await node.http('GET', `/api/${route}`);
       assert.equal(status, 200, route);
@@ -115,7 +122,10 @@ async function keepsItsContract(t, cluster, Store) {
     const readings = texts.flatMap(readingsOf);
     const isFound = (text) => readings.some((reading) => reading.includes(text));
     assert.ok(isFound('unapproved'));
-    assert.deepEqual(Object.keys(estate.secrets).filter((kind) => isFound(estate.secrets[kind])), []);
+    assert.deepEqual(
+      Object.keys(estate.secrets).filter((kind) => isFound(estate.secrets[kind])),
+      [],
+    );
   });
 
   await t.test('each kind of record survives SIGKILL, for its node and for a new one', async () => {
@@ -152,19 +162,25 @@ async function keepsItsContract(t, cluster, Store) {
       await estate.expectAt(await start(target));
     });
 
-  for (const [fault, cause, prepare] of [
-    ['another key', /key/, (store) => box.write(store.keyFile, newKey())],
-    ['a newer format', /its format is 2/, (store) => store.setFormat('2')],
-  ])
-    await t.test(`a store with ${fault} is refused, and left untouched`, async () => {
-      const store = newStore();
-      await (await start(store)).stop();
-      await prepare(store);
-      const next = await store.nextNode();
-      const before = await store.contents();
-      assert.match(await next.refusal(), cause);
-      assert.deepEqual(await store.contents(), before);
-    });
+  await t.test('a node with another key is refused, and the right one still serves', async () => {
+    const key = readFileSync(store.keyFile, 'utf8');
+    const stamp = await member.node.stamp();
+    await member.stop();
+    box.write(store.keyFile, newKey());
+    assert.match(await (await store.nextNode()).refusal(), /another (secret )?key/);
+    box.write(store.keyFile, key);
+    assert.deepEqual(await (await start(store)).node.stamp(), stamp);
+  });
+
+  await t.test('a store of a newer format is refused, and left untouched', async () => {
+    const store = newStore();
+    await (await start(store)).stop();
+    await store.setFormat('2');
+    const next = await store.nextNode();
+    const before = await store.contents();
+    assert.match(await next.refusal(), /its format is 2/);
+    assert.deepEqual(await store.contents(), before);
+  });
 
   await t.test('3,261 tools in 4 MiB that do not compress are committed and loaded', async () => {
     const define = (_, index) => ({
@@ -184,7 +200,7 @@ async function keepsItsContract(t, cluster, Store) {
     const { node } = await start(store);
     assert.deepEqual(await node.stamp(), stamp);
     const served = new Map();
-    for (let query = ''; query !== undefined; ) {
+    for (let query = ''; query !== undefined;) {
       const { json } = await node.http('GET', `/api/tools${query}`);
       for (const { name, description } of json.tools) served.set(name, description);
       query = json.nextCursor && `?cursor=${encodeURIComponent(json.nextCursor)}`;

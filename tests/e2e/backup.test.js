@@ -1,5 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, renameSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
@@ -88,8 +95,16 @@ function unpack(file) {
 
 test('a restore undoes each change in one generation, and leaves sessions and other servers be', async (t) => {
   const box = new Sandbox(t);
-  const entry = (name, env) => ({ ...scripted(box, name, { tools: ['hold', 'whoami'] }), isolation: 'principal', env });
-  const before = { same: entry('same'), changed: entry('changed', { V: '1' }), gone: entry('gone') };
+  const entry = (name, env) => ({
+    ...scripted(box, name, { tools: ['hold', 'whoami'] }),
+    isolation: 'principal',
+    env,
+  });
+  const before = {
+    same: entry('same'),
+    changed: entry('changed', { V: '1' }),
+    gone: entry('gone'),
+  };
   const node = await box.serve(before);
   await box.run(['backup', 'fleet.backup']);
   const after = { same: before.same, changed: entry('changed', { V: '2' }), new: entry('new') };

@@ -46,10 +46,22 @@ test('bash completes commands, options and values, and else file names', { skip 
     echo "\${#COMPREPLY[@]}" "\${COMPREPLY[@]}"`;
   for (const [words, expected] of [
     [['ba'], ['backup']],
-    [['token', ''], ['create', 'list', 'revoke']],
-    [['serve', '--tls'], ['--tls-cert', '--tls-key']],
-    [['serve', '--log-format', ''], ['text', 'json']],
-    [['--data-dir', 'token', 'connect', 'cla'], ['claude-code', 'claude-desktop']],
+    [
+      ['token', ''],
+      ['create', 'list', 'revoke'],
+    ],
+    [
+      ['serve', '--tls'],
+      ['--tls-cert', '--tls-key'],
+    ],
+    [
+      ['serve', '--log-format', ''],
+      ['text', 'json'],
+    ],
+    [
+      ['--data-dir', 'token', 'connect', 'cla'],
+      ['claude-code', 'claude-desktop'],
+    ],
     [['import', ''], []],
     [['serve', '--config', ''], []],
   ]) {

@@ -1,4 +1,5 @@
-// Usage: node tests/stores/make.js FOLDER. README.md says where to run it.
+// Makes the fixture of the present format: env -i PATH=/usr/bin node tests/stores/make.js FOLDER
+// The bare environment keeps your own out of the store.
 import { cpSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
@@ -35,7 +36,9 @@ function selfContained(KEY, keys, tools = ['key']) {
       `/"${method.replaceAll('/', '.')}"/s#.*"id":([0-9]+).*#` +
       `{"jsonrpc":"2.0","id":\\1,"result":${JSON.stringify(result)}}#p`,
   );
-  rules.push('s#.*"id":([0-9]+).*"method".*#{"jsonrpc":"2.0","id":\\1,"error":{"code":-32601,"message":"No"}}#p');
+  rules.push(
+    's#.*"id":([0-9]+).*"method".*#{"jsonrpc":"2.0","id":\\1,"error":{"code":-32601,"message":"No"}}#p',
+  );
   const script = rules.join(';t;').replaceAll(/["\\]/g, '\\$&');
   const env = { KEY };
   return { command: 'sh', args: ['-c', `exec sed -unE "${script}"`], env, cwd: '/', ...keys };
@@ -76,7 +79,11 @@ test('makes a store and a backup', async (t) => {
   const body = { url, headers: { 'X-Key': 'of-the-lease' }, lease_s: 86_400 };
   await node.http('PUT', '/api/registrations/leased', { body });
   await node.probed('leased');
-  const store = { export: await exported(), stamp: await node.stamp(), logins: await cook.logins() };
+  const store = {
+    export: await exported(),
+    stamp: await node.stamp(),
+    logins: await cook.logins(),
+  };
   const { tokens } = await box.json(['token', 'list']);
   await box.run(['stop']);
   await node.program.ended();

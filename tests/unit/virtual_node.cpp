@@ -93,7 +93,7 @@ void virtual_node::saboteur::on_begin(step& next) {
   }
 }
 
-virtual_node::virtual_node(snapshot_ptr catalog, fleet_policy policy)
+virtual_node::virtual_node(snapshot_ptr catalog, const fleet_policy& policy)
   : world_(std::make_shared<outside_world>(outside_world{*this})),
     client_(spawn_fake<client_handle>(loop_, world_)) {
   if (!catalog)

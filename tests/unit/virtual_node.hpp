@@ -45,7 +45,7 @@ public:
   /// Gives the acknowledgement of a commit, or nothing for silence.
   using writer = std::function<std::optional<generation_stamp>(const commit&)>;
 
-  explicit virtual_node(snapshot_ptr catalog = nullptr, fleet_policy policy = {});
+  explicit virtual_node(snapshot_ptr catalog = nullptr, const fleet_policy& policy = {});
   ~virtual_node();
 
   writer write = [](const commit& order) { return order.candidate->stamp; };

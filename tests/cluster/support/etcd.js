@@ -82,6 +82,13 @@ export class Etcd {
     await this.#call('kv/compaction', { revision: header.revision, physical: true });
   }
 
+  /** Raises or clears the alarm that a full database raises. */
+  async setFull(isFull) {
+    const { header } = await this.#call('maintenance/status', {});
+    const action = isFull ? 'ACTIVATE' : 'DEACTIVATE';
+    await this.#call('maintenance/alarm', { action, memberID: header.member_id, alarm: 'NOSPACE' });
+  }
+
   #launch({ name, url, peerUrl }) {
     const options = {
       name,
