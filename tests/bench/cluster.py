@@ -19,10 +19,12 @@ from entry_point import run
 from features_clients import HttpClient, Rest, require
 from features_node import Node, cpu_seconds, data_directory, running
 from features_options import print_parts
-from node_costs import CALL_ROUNDS, call_cost, rested_bytes, spread
+from node_costs import call_cost, rested_bytes, spread
 from processes import HOST, BenchmarkError, free_port, serving
 from rig import Rig
 
+# A round varies by more than the difference that is looked for.
+ROUNDS = 21
 CHANGES = 20
 LONE_CALLS = 2000
 TUNNELS = 2000
@@ -117,7 +119,7 @@ def calls(rig: Rig) -> str:
                     cost(single, f"{server}__echo", era),
                     cost(first, f"{server}__echo", era, *helpers),
                 )
-                for _ in range(CALL_ROUNDS)
+                for _ in range(ROUNDS)
             ]
             rows.append(_compared(name, rounds))
         rounds = [(_lone_call(single, single), _lone_call(own, other)) for _ in range(3)]

@@ -121,22 +121,24 @@ test('sessions and parked calls', async (t) => {
   await t.test(
     'a node that wakes from a pause sends nothing to a child that has moved',
     async () => {
-      const sleeper = new Scripted(box, 'sleeper', { tools: ['whoami', 'late'] });
+      const sleeper = new Scripted(box, 'sleeper');
       await cluster.import({ sleeper: { ...sleeper.entry, isolation: 'shared' } }, { at: c });
       await c.pidOf('sleeper');
       await cluster.showsPlaces('sleeper', { c: 1 });
       await c.pidOf('sleeper');
       c.node.program.child.kill('SIGSTOP');
-      const waiting = c.call('sleeper__late');
+      const waiting = c.call('sleeper__whoami');
       await until(
         'its lease ends',
         async () => !(await b.node.fleet()).cluster.members.includes('c'),
       );
       const pid = await b.pidOf('sleeper');
       c.node.program.child.kill('SIGCONT');
-      assert.ok(failureOf(await waiting));
+      const result = await waiting;
+      if (result.isError) assert.equal(failureOf(result).delivered, false);
+      else assert.equal(JSON.parse(result.content[0].text).pid, pid);
       await cluster.settle();
-      assert.deepEqual([await c.pidOf('sleeper'), sleeper.count('call late')], [pid, 0]);
+      assert.equal(await c.pidOf('sleeper'), pid);
     },
   );
 

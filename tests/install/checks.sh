@@ -47,7 +47,7 @@ add_builder() {
 follow_readme() {
   cd /src
   [[ -d .git ]] || git clone --quiet file:///share/origin.git .
-  git fetch --quiet origin HEAD
+  git fetch --quiet --depth 1 origin HEAD
   git reset --quiet --hard FETCH_HEAD
   rm -rf ~/.local/share/fleetgate
   # The usual port may be taken on the machine outside.
@@ -83,7 +83,7 @@ serve_a_call() {
   export FLEETGATE_LISTEN=127.0.0.1:0
   echo '{"mcpServers": {"clock": {"command": "/share/quick.sh", "args": ["journal"]}}}' >config.json
   fleetgate import config.json
-  expect '^t-1$' fleetgate call clock__punch '{"ticket": "t-1"}'
+  expect '^t-1$' fleetgate call clock__punch '{"ticket":"t-1"}'
   fleetgate doctor
   fleetgate stop
 }
@@ -108,7 +108,7 @@ add_node() {
   ln -s /opt/bin/{node,npm,npx} /usr/local/bin
   mkdir -p /opt/etc /etc/uv
   echo 'cafile=/etc/ssl/certs/ca-certificates.crt' >/opt/etc/npmrc
-  echo 'native-tls = true' >/etc/uv/uv.toml
+  echo 'tls-ca-store = "system"' >/etc/uv/uv.toml
 }
 
 # What .dockerignore names is gone, but for the results of compiling.
@@ -131,7 +131,7 @@ use_container() {
   "$@"
   call_the_demo fleetgate
   fleetgate add time -- uvx mcp-server-time==2026.10.19
-  expect '"timezone": "UTC"' fleetgate call time__get_current_time '{"timezone": "UTC"}'
+  expect '"day_of_week"' fleetgate call time__get_current_time '{"timezone": "UTC"}'
   local orphan
   orphan=$(sh -c 'sleep 1 >/dev/null & echo $!')
   eventually test ! -e "/proc/$orphan"
@@ -167,16 +167,18 @@ run_service() {
   systemd-analyze verify --man=no fleetgate.service
   systemctl enable --now fleetgate
   eventually curl --fail http://127.0.0.1:7337/readyz
-  eventually "${as_service[@]}" call clock__punch '{"ticket": "t-1"}'
+  eventually "${as_service[@]}" call clock__punch '{"ticket":"t-1"}'
 
   # The server was confined, could write at home alone, and could run Node.
   expect '^0$' stat -c %s $home/seen
-  [[ -e $home/.local/share/fleetgate/owner.token && ! -e /var/tmp/private && ! -e /run/lock/forbidden ]]
+  [[ -e $home/.local/share/fleetgate/owner.token ]]
+  [[ ! -e /var/tmp/private ]]
+  [[ ! -e /run/lock/forbidden ]]
   expect Module cat $home/compiled
 
   systemctl kill --kill-whom=main --signal=KILL fleetgate
   eventually expect NRestarts=1 systemctl show fleetgate
-  eventually "${as_service[@]}" call clock__punch '{"ticket": "t-2"}'
+  eventually "${as_service[@]}" call clock__punch '{"ticket":"t-2"}'
   systemctl stop fleetgate
   expect '^success$' systemctl show --value -p Result fleetgate
 

@@ -30,6 +30,7 @@ build_image() {
 # Usage: run_image ROOT. Runs what build_image has read as PID 1, limited as in conf/compose.yaml.
 run_image() {
   local variables=("${image_variables[@]}" FLEETGATE_LISTEN=127.0.0.1:0) parent init
+  : >"$work/container.log"
   launch "$1" root -C "$image_directory" "${variables[@]}" FLEETGATE_IMPORT=/usr/share/fleetgate/demo.json \
     /share/checks.sh as_container "$image_user" "${image_command[@]}" 2>"$work/container.log" &
   parent=$!
