@@ -6,12 +6,13 @@ services:
     build: ..
     image: fleetgate
     restart: unless-stopped
-    # The port is open to this machine alone. Beyond it, set FLEETGATE_TLS_CERT, FLEETGATE_TLS_KEY and
-    # FLEETGATE_PUBLIC_URL in place of plain HTTP.
+    # The port is open to this machine alone. Beyond it, set FLEETGATE_TLS_CERT and FLEETGATE_TLS_KEY in
+    # place of plain HTTP, and your own FLEETGATE_PUBLIC_URL.
     ports:
       - 127.0.0.1:7337:7337
     environment:
       FLEETGATE_ALLOW_PLAIN_HTTP: "true"
+      FLEETGATE_PUBLIC_URL: http://127.0.0.1:7337
       FLEETGATE_IMPORT: /etc/fleetgate/fleet.json
     volumes:
       - data:/var/lib/fleetgate

@@ -463,6 +463,9 @@ inline constexpr std::size_t etcd_page_keys = 500;
 inline constexpr seconds etcd_watch_life{30};
 /// After so many commits, the next holds the whole catalog, and the earlier ones are deleted.
 inline constexpr std::size_t etcd_log_packs = 64;
+/// Each commit names so many of the last writers, so that a node can tell a history that has
+/// forked.
+inline constexpr std::size_t etcd_writers = 64;
 /// How long a node's claims outlive it.
 inline constexpr seconds member_lease{15};
 inline constexpr seconds member_heartbeat{2};

@@ -32,8 +32,7 @@ void print_restored(const boost::json::value& restored) {
 
 status backup(const context& command, const std::string& path) {
   const auto target = std::filesystem::absolute(path);
-  if (std::error_code missing; std::filesystem::symlink_status(target, missing).type() !=
-                               std::filesystem::file_type::not_found) {
+  if (std::error_code missing; exists(symlink_status(target, missing))) {
     const auto start =
         is_regular_file(target, missing) ? read_bytes(target, backup_title.size()) : "?";
     if (!start || (!start->empty() && *start != backup_title))

@@ -1,8 +1,11 @@
 #include "adapters/cli/serve_options.hpp"
 
+#include "messages/text.hpp"
+
 #include <CLI/CLI.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/url_view.hpp>
+#include <fmt/format.h>
 
 namespace fleetgate {
 namespace {
@@ -17,7 +20,15 @@ CLI::Option* add_file(CLI::App& serve, const char* name, std::string& path, cons
 }
 
 CLI::Option* add_count(CLI::App& serve, const char* name, auto& value, const char* help, int most) {
-  return serve.add_option(name, value, help)->check(CLI::Range(1, most))->capture_default_str();
+  const CLI::Range range{1, most};
+  const auto check = [range, most](const std::string& given) {
+    return range(given).empty()
+               ? ""
+               : fmt::format("{} is no whole number from 1 to {}", printable(given), most);
+  };
+  return serve.add_option(name, value, help)
+      ->check(check, range.get_description())
+      ->capture_default_str();
 }
 
 /// Gives it without a final slash.

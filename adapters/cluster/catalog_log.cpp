@@ -1,6 +1,7 @@
 #include "adapters/cluster/catalog_log.hpp"
 
 #include "adapters/cluster/keys.hpp"
+#include "adapters/cluster/lineage.hpp"
 #include "adapters/io/private_loop.hpp"
 #include "adapters/store/record_pack.hpp"
 #include "adapters/store/records.hpp"
@@ -28,28 +29,6 @@ struct log_head {
   /// Counts the logs, so that all packs of the earlier ones are one range of keys.
   std::uint64_t epoch = 0;
   std::vector<pack_name> packs;
-};
-
-/// A record that each commit writes, by which a node knows that etcd has lost what it once had.
-struct lineage {
-  static constexpr std::string_view key = "lineage";
-
-  /// Chosen at random by the cluster's first commit.
-  std::string origin;
-  std::uint64_t commits = 0;
-
-  static lineage parse(std::string_view record) {
-    const auto value = parse_own_json(record);
-    return {string_member(value, "origin"), value.at("commits").to_number<std::uint64_t>()};
-  }
-
-  [[nodiscard]] std::string successor() const {
-    return serialize(boost::json::object{{"origin", origin}, {"commits", commits + 1}});
-  }
-
-  [[nodiscard]] bool continues(const lineage& earlier) const {
-    return origin == earlier.origin && commits >= earlier.commits;
-  }
 };
 
 std::string packs_of(std::uint64_t epoch) {
@@ -93,7 +72,7 @@ public:
   std::optional<failure> write(const record_batch& changes) override {
     auto batch = changes;
     batch[std::string{lineage::key}] =
-        own_lineage().value_or(lineage{to_hex(random_bytes(12))}).successor();
+        own_lineage().value_or(lineage{writer_}).followed_by(writer_).encode();
     auto next = head_;
     const bool begins_log = next.packs.empty() || next.packs.size() >= limits::etcd_log_packs;
     const auto packed = begins_log ? pack_all_with(batch) : pack_records(batch);
@@ -161,14 +140,14 @@ private:
 
   [[nodiscard]] std::optional<lineage> own_lineage() const {
     const auto record = mirror_.get(lineage::key);
-    return record ? std::optional{lineage::parse(*record)} : std::nullopt;
+    return record ? std::optional{lineage::decode(*record)} : std::nullopt;
   }
 
   /// The mirror may be the last copy of the catalog, so only its own future replaces it.
   [[nodiscard]] std::optional<failure> check_descent(const record_batch& found) const {
     const auto own = own_lineage();
     const auto record = found.find(std::string{lineage::key});
-    if (!own || (record != found.end() && lineage::parse(record->second.value()).continues(*own)))
+    if (!own || (record != found.end() && lineage::decode(record->second.value()).continues(*own)))
       return std::nullopt;
     return unreadable_log(
         R"(it lacks changes that this node has in "mirror", so etcd has lost data; )"
@@ -263,6 +242,7 @@ private:
     return head;
   }
 
+  std::string writer_ = to_hex(random_bytes(8));
   private_loop loop_;
   etcd::client store_;
   record_store mirror_;

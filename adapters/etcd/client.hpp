@@ -67,6 +67,9 @@ using handler = std::function<void(outcome<Result>)>;
 class client {
 public:
   client(io_context& io, access to);
+  client(const client&) = delete;
+  client& operator=(const client&) = delete;
+  ~client() { connections_->close(); }
 
   [[nodiscard]] io_context& io() const { return connections_->io(); }
 

@@ -12,7 +12,13 @@ class pooled_connection final : public std::enable_shared_from_this<pooled_conne
                                 private parser::events {
 public:
   pooled_connection(std::shared_ptr<client> owner, network_origin target, channel_ptr stream)
-    : owner_(std::move(owner)), target_(std::move(target)), stream_(std::move(stream)) {}
+    : owner_(std::move(owner)), target_(std::move(target)), stream_(std::move(stream)) {
+    owner_->open_.insert(this);
+  }
+
+  pooled_connection(const pooled_connection&) = delete;
+  pooled_connection& operator=(const pooled_connection&) = delete;
+  ~pooled_connection() { owner_->open_.erase(this); }
 
   /// Reading goes on while it is idle, so that a server's close is seen before the next request.
   void open() {
@@ -146,6 +152,12 @@ void client::send(const network_origin& target, const std::shared_ptr<transfer>&
     connection->open();
     connection->carry(request);
   });
+}
+
+void client::close() {
+  while (!open_.empty())
+    open_.extract(open_.begin()).value()->shared_from_this()->close();
+  idle_.clear();
 }
 
 void client::park(const network_origin& target, std::shared_ptr<pooled_connection> connection) {

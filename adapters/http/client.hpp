@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,9 @@ public:
 
   void send(const network_origin& target, const std::shared_ptr<transfer>& request);
 
+  /// Drops every connection and its transfer, which would otherwise keep each other and this alive.
+  void close();
+
 private:
   friend class pooled_connection;
 
@@ -62,6 +66,7 @@ private:
 
   io_context& io_;
   bool sweep_is_planned_ = false;
+  std::set<pooled_connection*> open_;
   /// The most recently used come last.
   std::map<network_origin, std::vector<std::shared_ptr<pooled_connection>>> idle_;
 };

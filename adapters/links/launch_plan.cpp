@@ -48,6 +48,10 @@ outcome<process_plan> plan_launch(const server_entry& entry, const std::string& 
                     .directory = process.directory.empty() ? folder : expand(process.directory)};
   if (std::error_code unreadable; !fs::is_directory(plan.directory, unreadable))
     return refuse(fmt::format("its directory {} does not exist", printable(plan.directory)));
+  // Looking up "." takes the same right as entering.
+  if (std::error_code forbidden; !fs::is_directory(fs::path{plan.directory} / ".", forbidden))
+    return refuse(
+        fmt::format("the node's user may not enter its directory {}", printable(plan.directory)));
   for (const auto& argument : process.arguments)
     plan.arguments.push_back(expand(argument.reveal()));
 

@@ -21,6 +21,14 @@ failure store_failure(std::string_view action, const rocksdb::Status& status) {
           fmt::format("cannot {} the store: {}", action, status.ToString()), true};
 }
 
+/// RocksDB's own aborts the process at its second line on a full disk. Each failure that matters
+/// comes back as a status anyway.
+class silent_logger final : public rocksdb::Logger {
+public:
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 rocksdb::Options small_store_options() {
   rocksdb::Options options;
   options.OptimizeForSmallDb();
@@ -35,8 +43,10 @@ rocksdb::Options small_store_options() {
   // A full audit log has hundreds of files, and each that is open takes a descriptor.
   options.max_open_files = 64;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
+  options.info_log = std::make_shared<silent_logger>();
+  options.info_log->SetInfoLogLevel(rocksdb::HEADER_LEVEL);
+  // Each store would reserve 8 MiB that it may never use.
+  options.allow_fallocate = false;
   // A torn last write was never acknowledged. The default would also drop, in silence, all that
   // follows damage in the middle of the log.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;

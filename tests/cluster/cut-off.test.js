@@ -186,6 +186,11 @@ describe('a node that is cut off from etcd', { concurrency: true }, () => {
     await cluster.etcd.put(head, earlier);
     assert.match((await lossAt(b)).message, /etcd has lost data/);
     assert.equal(await b.statusFor(token), 401);
+
+    const newcomer = await (await cluster.prepare('new')).up();
+    for (const name of ['one', 'two']) await newcomer.createToken(name);
+    await b.stop();
+    assert.match(await b.refusal(), /etcd has lost data/);
   });
 
   test('stops when it finds that another has taken its name meanwhile', async (t) => {

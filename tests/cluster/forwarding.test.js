@@ -126,6 +126,7 @@ test('sessions and parked calls', async (t) => {
       await c.pidOf('sleeper');
       await cluster.showsPlaces('sleeper', { c: 1 });
       await c.pidOf('sleeper');
+      const calls = sleeper.count('call whoami');
       c.node.program.child.kill('SIGSTOP');
       const waiting = c.call('sleeper__whoami');
       await until(
@@ -135,9 +136,9 @@ test('sessions and parked calls', async (t) => {
       const pid = await b.pidOf('sleeper');
       c.node.program.child.kill('SIGCONT');
       const result = await waiting;
-      if (result.isError) assert.equal(failureOf(result).delivered, false);
-      else assert.equal(JSON.parse(result.content[0].text).pid, pid);
+      if (!result.isError) assert.equal(JSON.parse(result.content[0].text).pid, pid);
       await cluster.settle();
+      assert.equal(sleeper.count('call whoami'), calls + (result.isError ? 1 : 2));
       assert.equal(await c.pidOf('sleeper'), pid);
     },
   );

@@ -122,6 +122,7 @@ test('a bad value is named with its source', async (t) => {
   for (const [text, cause] of [
     ['max_children = 0', /a\.toml.*max.children/],
     ['max_children = "many"', /a\.toml.*max.children.*many/],
+    ['max_children = 1.5', /max.children.*no whole number/],
     ['max_children = [1, 2]', /a\.toml.*max_children.*no list/],
     ['tools = "few"', /a\.toml.*tools.*few/],
     ['anonymous = "perhaps"', /a\.toml.*anonymous/],

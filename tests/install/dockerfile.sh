@@ -41,6 +41,9 @@ run_image() {
     sleep 1
   done
   read -r init _ <"/proc/$parent/task/$parent/children" || true
+  # Its change of user has undone --kill-child.
+  # shellcheck disable=SC2064
+  trap "kill -KILL $init" EXIT
   env -i PATH="${standard_path:?}" "${variables[@]}" \
     nsenter --target "$init" --mount --pid --wd --setuid "$image_user" --setgid "$image_user" \
     /share/checks.sh use_container "${image_health[@]}"

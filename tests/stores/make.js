@@ -88,7 +88,7 @@ test('makes a store and a backup', async (t) => {
   await box.run(['stop']);
   await node.program.ended();
 
-  const filter = (path) => !/^(LOG|LOCK|OPTIONS)/.test(basename(path));
+  const filter = (path) => !/^(LOCK|OPTIONS)/.test(basename(path));
   for (const name of ['store', 'secret.key'])
     cpSync(join(box.data, name), join(folder, name), { recursive: true, filter });
   cpSync(box.path('fleet.backup'), join(folder, 'fleet.backup'));

@@ -1,3 +1,4 @@
+#include "adapters/cluster/lineage.hpp"
 #include "adapters/cluster/tunnel.hpp"
 #include "adapters/store/record_pack.hpp"
 #include "messages/encoding.hpp"
@@ -79,6 +80,28 @@ TEST_CASE("a pack gives back any records, and never others if it is damaged") {
     ++packed[random() % packed.size()];
     CHECK(unpack_records(packed).value_or(batch) == batch);
   }
+}
+
+TEST_CASE("a history continues another only if it has that one's last commit") {
+  const auto after = [](cluster::lineage history, std::string_view writers) {
+    for (const char writer : writers)
+      history = cluster::lineage::decode(history.followed_by({writer}).encode());
+    return history;
+  };
+  const auto common = after({"a"}, "aba");
+  const auto own = after(common, "b");
+  CHECK(own.continues(own));
+  CHECK(after(own, "cab").continues(own));
+  CHECK_FALSE(common.continues(own));
+  CHECK_FALSE(after(common, "caca").continues(own));
+  CHECK_FALSE(after(common, "ccc").continues(after(common, "d")));
+  CHECK_FALSE(after({"c"}, "cbbbb").continues(own));
+
+  auto crowded = own;
+  for (std::size_t number = 0; number < limits::etcd_writers; ++number)
+    crowded = crowded.followed_by(std::to_string(number));
+  CHECK(crowded.writers.size() == limits::etcd_writers);
+  CHECK(crowded.continues(own));
 }
 
 } // namespace
