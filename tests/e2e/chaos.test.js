@@ -185,7 +185,7 @@ test('on a full disk changes fail and calls go on, and freeing space mends it', 
   const filler = join(box.data, 'filler');
   assert.throws(() => writeFileSync(filler, Buffer.alloc(17 << 20)), { code: 'ENOSPC' });
   const kept = ['resting', 'running'];
-  // The store may have reserved some room, which the first changes then use up.
+  // A first change may still fit in the last block of a file.
   const refusal = await until('a change is refused', async () => {
     const name = `s${kept.length}`;
     const answer = await add(name);
@@ -200,8 +200,8 @@ test('on a full disk changes fail and calls go on, and freeing space mends it', 
   await punch(await connect(box, { era: 'modern' }), 'resting');
 
   rmSync(filler);
-  const accepted = await add('later');
-  assert.equal(accepted.status, 201, accepted.text);
+  // RocksDB looks for room every 5 s.
+  await until('a change is taken', async () => (await add('later')).status === 201);
   kept.push('later');
   for (const name of kept) await node.probed(name);
   await punch(client, 'later');
