@@ -5,15 +5,27 @@
 #include <algorithm>
 
 namespace fleetgate {
+namespace {
+
+/// Whether this node may start what is so placed, without asking anyone.
+bool is_own_place(const supervisor_state& state, const placement& place) {
+  return place.how == placement::kind::anywhere || place.node == state.policy.node ||
+         (place.how == placement::kind::claimed && state.cluster.held.contains(place.claim));
+}
+
+bool has_held_claim(const cluster_state& cluster, const child_record& record) {
+  return record.claim && cluster.held.contains(*record.claim);
+}
+
+} // namespace
 
 // -- Children -------------------------------------------------------------------------------------
 
 /// If not, the need has been passed on or refused, or waits for a claim.
 bool supervisor::runs_here(const waiting_need& wanted, const placement& place) {
-  const auto& cluster = state_.cluster;
-  if (place.how == placement::kind::anywhere || place.node == state_.policy.node ||
-      (place.how == placement::kind::claimed && cluster.held.contains(place.claim)))
+  if (is_own_place(state_, place))
     return true;
+  const auto& cluster = state_.cluster;
   const auto known = cluster.holders.find(place.claim);
   if (place.how == placement::kind::fixed)
     pass_on(wanted.need, place.node);
@@ -39,8 +51,7 @@ void supervisor::on(const member_needs_child& request) {
 
 /// If not, the probe counts as running until the claim is settled, or another node has answered.
 bool supervisor::is_probed_here(const listing_key& probe, const placement& place) {
-  if (place.how == placement::kind::anywhere || place.node == state_.policy.node ||
-      (place.how == placement::kind::claimed && state_.cluster.held.contains(place.claim)))
+  if (is_own_place(state_, place))
     return true;
   if (place.how == placement::kind::fixed)
     delegate({probe}, place.node);
@@ -144,7 +155,7 @@ bool supervisor::must_be_alone(const child_record& record) const {
 void supervisor::on(claim_holds renewed) {
   state_.cluster.held_until = renewed.until;
   for (const auto* const record : state_.children.all())
-    if (record->claim && state_.cluster.held.contains(*record->claim))
+    if (has_held_claim(state_.cluster, *record))
       tell(record->child, claim_holds{must_be_alone(*record) ? renewed.until : never});
 }
 
@@ -162,7 +173,7 @@ void supervisor::on(claims_lost /*notice*/) {
   if (!state_.cluster.held.empty())
     state_.past.note("lost its claims", now());
   for (auto* const record : state_.children.all()) {
-    if (!record->claim || !state_.cluster.held.contains(*record->claim))
+    if (!has_held_claim(state_.cluster, *record))
       continue;
     if (!must_be_alone(*record)) {
       tell(record->child, claim_holds{never});
