@@ -39,12 +39,18 @@ export async function auditRecords(node, query = {}) {
  * The text of each file in the data directory but the owner's token. Take it while the node runs,
  * since its stores compress what they have written once they close.
  */
-export function storedFiles({ data }) {
-  return Object.fromEntries(
-    readdirSync(data, { recursive: true })
-      .filter((name) => name !== 'owner.token' && statSync(join(data, name)).isFile())
-      .map((name) => [name, readFileSync(join(data, name), 'latin1')]),
-  );
+export function storedFiles({ data }, retries = 5) {
+  try {
+    return Object.fromEntries(
+      readdirSync(data, { recursive: true })
+        .filter((name) => name !== 'owner.token' && statSync(join(data, name)).isFile())
+        .map((name) => [name, readFileSync(join(data, name), 'latin1')]),
+    );
+  } catch (error) {
+    // A live node may rename a file between the listing and the reading.
+    if (error.code !== 'ENOENT' || retries === 0) throw error;
+    return storedFiles({ data }, retries - 1);
+  }
 }
 
 /** The `headers` and `body` of a modern request. */
